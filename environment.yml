@@ -24,11 +24,14 @@ dependencies:
   - cli11=2.7.2
   - fmt=12.2.0
   - cpr=1.14.2
+  - cpp-httplib=0.43.2
   - xxhash=0.8.3
   - zlib=1.3.2
   # Arrow brings these, and weir also calls them itself.
   - aws-sdk-cpp=1.11.833
   - libcrc32c=1.1.2
   - lz4-c=1.10.0
+  - openssl=3.6.5
+  - prometheus-cpp=1.3.0
   - zstd=1.5.7
   - gtest=1.17.0

@@ -24,8 +24,10 @@ dependencies:
       - grpcio-tools==1.86.0
       - jsonschema==4.26.0
       - mypy==2.3.0
+      - prometheus-client==0.27.0
       - protobuf==7.37.1
       - pyarrow==27.0.0
       - pyiceberg==0.12.0
+      - pytest-xdist==3.9.0
       - PyYAML==6.0.5
       - types-PyYAML==6.0.12.20261223

@@ -2,8 +2,9 @@ weir_library(base HEADERS standard USES fmt::fmt cpr::cpr Threads::Threads)
 weir_library(document HEADERS standard USES weir_base PkgConfig::fyaml PkgConfig::pcre2)
 weir_library(model HEADERS standard USES weir_base nlohmann_json::nlohmann_json PkgConfig::xxhash)
 weir_library(dialect HEADERS standard USES weir_document weir_model)
-include(${PROJECT_SOURCE_DIR}/cmake/schemas.cmake)
 weir_library(plan HEADERS standard USES weir_model)
+weir_library(export HEADERS standard USES weir_document weir_plan OpenSSL::Crypto)
+include(${PROJECT_SOURCE_DIR}/cmake/schemas.cmake)
 weir_library(registry HEADERS standard USES weir_base nlohmann_json::nlohmann_json)
 weir_library(storage HEADERS arrow
   USES weir_base Arrow::arrow_shared ${AWS_S3} ${AWS_CORE} ${AWS_CRT})
@@ -16,7 +17,8 @@ weir_library(fluss HEADERS arrow USES weir_format weir_storage ${CRC32C} ${LZ4} 
 weir_library(connector HEADERS arrow
   USES weir_iceberg weir_fluss PkgConfig::rdkafka $<LINK_ONLY:weir_document>)
 weir_library(runtime HEADERS arrow USES weir_connector)
-weir_library(cli HEADERS standard USES weir_dialect weir_runtime CLI11::CLI11)
+weir_library(infer HEADERS standard USES weir_document weir_format)
+weir_library(cli HEADERS standard USES weir_dialect weir_export weir_infer weir_runtime CLI11::CLI11)
 target_compile_definitions(weir_cli PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(weir main.cc)

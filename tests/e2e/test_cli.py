@@ -74,14 +74,14 @@ def test_help_has_an_example(weir, command):
         ("reset c.yaml", "usage", "--to"),
         *[
             (f"{command} c.yaml", "not-supported", command)
-            for command in ["status", "init", "diff", "maintain", "generate", "apply"]
+            for command in ["status", "maintain", "generate", "apply"]
         ],
-        ("docs odcs", "not-supported", "docs"),
+        ("docs", "usage", "docs odcs"),
+        ("diff old.yaml", "usage", "NEW"),
+        ("diff a b c", "usage", "'c' is a third"),
         ("run c.yaml --listen x", "not-supported", "--listen"),
         ("run c.yaml --log-format json", "not-supported", "--log-format json"),
         ("run c.yaml --engine flink", "not-supported", "--engine flink"),
-        ("validate c.yaml --schema-only", "not-supported", "--schema-only"),
-        ("validate c.yaml --format github", "not-supported", "--format github"),
     ],
 )
 def test_wrong_usage(weir, line, code, named):

@@ -14,6 +14,7 @@ MAY_USE = {
     "model": ["base"],
     "dialect": ["document", "model"],
     "plan": ["model"],
+    "export": ["document", "plan"],
     "registry": ["base"],
     "storage": ["base"],
     "columnar": ["plan"],
@@ -22,10 +23,11 @@ MAY_USE = {
     "fluss": ["format", "storage"],
     "connector": ["iceberg", "fluss", "document"],
     "runtime": ["connector"],
-    "cli": ["dialect", "runtime"],
+    "infer": ["format", "document"],
+    "cli": ["dialect", "export", "infer", "runtime"],
 }
 # Arrow's headers are slow to compile, and these folders handle no data.
-WITHOUT_ARROW = {"base", "document", "model", "dialect", "plan", "registry"}
+WITHOUT_ARROW = {"base", "document", "model", "dialect", "plan", "export", "registry"}
 # Holds inline adapters for the folders that use Arrow, and is not compiled into base.
 ARROW_ADAPTERS = "weir/base/arrow_status.h"
 

@@ -19,11 +19,11 @@ namespace {
 constexpr std::string_view kOutputFlag = "--output";
 
 // Reserved, so that no command line changes its meaning when they arrive.
-constexpr std::array<std::string_view, 7> kReservedCommands = {
-    "status", "init", "diff", "maintain", "generate", "apply", "docs"};
-constexpr std::array<std::string_view, 2> kReservedFlags = {"--listen", "--schema-only"};
-constexpr std::array<std::string_view, 3> kReservedChoices = {"--log-format json", "--engine flink",
-                                                              "--format github"};
+constexpr std::array<std::string_view, 4> kReservedCommands = {"status", "maintain", "generate",
+                                                               "apply"};
+constexpr std::array<std::string_view, 1> kReservedFlags = {"--listen"};
+constexpr std::array<std::string_view, 2> kReservedChoices = {"--log-format json",
+                                                              "--engine flink"};
 
 std::string_view FlagName(std::string_view argument) {
   return argument.substr(0, argument.find('='));
@@ -43,6 +43,16 @@ std::size_t CommandIndex(std::span<const std::string> arguments) {
     index += arguments[index].contains('=') ? 1 : 2;
   }
   return std::min(index, arguments.size());
+}
+
+/// The word at `index`, with the next if the two name a command together.
+std::string CommandName(std::span<const std::string> arguments, std::size_t index) {
+  if (index >= arguments.size()) return "";
+  if (index + 1 < arguments.size()) {
+    std::string both = fmt::format("{} {}", arguments[index], arguments[index + 1]);
+    if (std::ranges::contains(kCommands, both, &Command::name)) return both;
+  }
+  return arguments[index];
 }
 
 void RegisterSecretAssignments(std::span<const std::string> arguments) {
@@ -77,6 +87,10 @@ Result<const Command*> FindCommand(const std::string& name) {
   std::vector<std::string> names;
   for (const Command& command : kCommands) {
     if (command.name == name) return &command;
+    if (command.name.starts_with(name + " ")) {
+      return Fail(ErrorKind::kUsage, "usage", fmt::format("`weir {}` needs a second word", name),
+                  fmt::format("write `weir {}`", command.name));
+    }
     names.emplace_back(command.name);
   }
   std::string hint = DidYouMean(name, names);
@@ -92,7 +106,7 @@ Answer Overview() {
       "weir lands streams in tables, as a data contract says.\n\n"
       "Usage: weir [--output text|json] COMMAND FILE [FLAGS]\n\nCommands:\n";
   for (const Command& command : kCommands) {
-    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+    text += fmt::format("  {:<11}{}\n", command.name, command.summary);
   }
   text +=
       "\n`weir COMMAND --help` lists a command's flags, and `weir --version` prints the version.\n"
@@ -107,7 +121,7 @@ Opening ReadOpening(std::span<const std::string> arguments) {
   Opening opening;
   const std::size_t index = CommandIndex(arguments);
   if (index < arguments.size() && !arguments[index].starts_with('-')) {
-    opening.command = arguments[index];
+    opening.command = CommandName(arguments, index);
   }
   for (std::size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
     if (FlagName(arguments[i]) != kOutputFlag) continue;
@@ -119,14 +133,15 @@ Opening ReadOpening(std::span<const std::string> arguments) {
 Result<Request> ParseArguments(std::span<const std::string> arguments) {
   RegisterSecretAssignments(arguments);
   const std::size_t index = CommandIndex(arguments);
-  const std::string name = index < arguments.size() ? arguments[index] : "";
+  const std::string name = CommandName(arguments, index);
   if (name == "--help" || name == "-h" || name == "help") return Overview();
   if (name == "--version") {
     return Answer{.topic = "version", .value = WEIR_VERSION, .text = "weir " WEIR_VERSION "\n"};
   }
   WEIR_ASSIGN(const Command* command, FindCommand(name));
   std::vector<std::string> flags(arguments.begin(), arguments.end());
-  flags.erase(flags.begin() + static_cast<std::ptrdiff_t>(index));
+  const auto words = flags.begin() + static_cast<std::ptrdiff_t>(index);
+  flags.erase(words, words + (name == arguments[index] ? 1 : 2));
   WEIR_TRY(RefuseReservedFlags(flags));
   return ParseFlags(*command, flags);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "weir/base/result.h"
@@ -17,17 +19,35 @@ Status Run(const Invocation& invocation, Report& report);
 Status Show(const Invocation& invocation, Report& report);
 Status Reset(const Invocation& invocation, Report& report);
 Status Replay(const Invocation& invocation, Report& report);
+Status Init(const Invocation& invocation, Report& report);
+Status Diff(const Invocation& invocation, Report& report);
+Status ExportOdcs(const Invocation& invocation, Report& report);
+
+/// The files that a command takes.
+struct Operands {
+  std::string_view usage;
+  std::size_t fewest;
+  std::size_t most;
+};
+
+inline constexpr Operands kOneFile = {.usage = "FILE", .fewest = 1, .most = 1};
 
 struct Command {
+  /// One word, or two.
   std::string_view name;
   std::string_view summary;
   std::string_view example;
   Status (*action)(const Invocation&, Report&);
+  Operands operands = kOneFile;
 };
 
-inline constexpr std::array<Command, 7> kCommands = {{
+inline constexpr std::array<Command, 10> kCommands = {{
+    {"init", "Write a contract from a sample, a topic, a schema or a Fluss table",
+     "weir init --topic orders --brokers localhost:9092 --out contract.yaml", Init,
+     {.usage = "[SAMPLE]", .fewest = 0, .most = 1}},
     {"validate", "Check contracts offline, and report every error",
-     "weir validate contracts/*.yaml", Validate},
+     "weir validate contracts/ --format github", Validate,
+     {.usage = "FILE...", .fewest = 1, .most = SIZE_MAX}},
     {"plan", "Say where each column comes from, and what a run would change",
      "weir plan contract.yaml", Explain},
     {"preview", "Print the rows and rejects of the first records; write nothing",
@@ -39,6 +59,12 @@ inline constexpr std::array<Command, 7> kCommands = {{
      "weir reset contract.yaml --to 2026-03-01T00:00:00Z --dry-run", Reset},
     {"replay", "Land the dead letters that a mended contract accepts",
      "weir replay contract.yaml --from ./dead", Replay},
+    {"diff", "Say which changes between two contracts break readers or need a new table",
+     "weir diff released/contract.yaml contract.yaml", Diff,
+     {.usage = "OLD NEW", .fewest = 2, .most = 2}},
+    {"docs odcs", "Export a contract or a streamt project as ODCS 3.1.0",
+     "weir docs odcs contract.yaml --contract-id urn:shop:orders --status active", ExportOdcs,
+     {.usage = "[FILE]", .fewest = 0, .most = 1}},
 }};
 
 }  // namespace weir::cli

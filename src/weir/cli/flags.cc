@@ -49,15 +49,24 @@ class FlagParser {
     invocation_.command = &command;
     app_.allow_extras();
     app_.option_defaults()->take_last();
-    app_.usage(fmt::format("Usage: {} {} [FLAGS]", app_.get_name(),
-                           takes_many_files() ? "FILE..." : "FILE"));
+    app_.usage(fmt::format("Usage: {} {} [FLAGS]", app_.get_name(), command.operands.usage));
+    if (command.action == Init) AddInitFlags();
+    if (command.action == Validate) AddValidateFlags();
+    if (command.action == ExportOdcs) AddOdcsFlags();
     if (command.action == Sample) AddRowFlags("Read this many records (20)");
     if (command.action == Show) AddRowFlags("Print this many rows (table: 20; otherwise all)");
     if (command.action == Explain || command.action == Run) AddExposeFlag();
     if (command.action == Reset) AddResetFlags();
     if (command.action == Replay) AddReplayFlags();
-    app_.option_defaults()->group("SHARED OPTIONS, which beat the file");
-    AddSharedFlags();
+    if (command.action == Diff || command.action == ExportOdcs) {
+      AddFileFlags();
+    } else if (command.action != Init) {
+      app_.option_defaults()->group("SHARED OPTIONS, which beat the file");
+      AddFileFlags();
+      AddRunFlags();
+    }
+    AddChoice("--output", {"text", "json"}, "With json, print one envelope for scripts");
+    AddChoice("--log-format", {"text"}, "")->group("");
   }
 
   Result<Request> Parse(std::span<const std::string> arguments) {
@@ -73,16 +82,23 @@ class FlagParser {
     }
     WEIR_TRY(TakeFiles());
     WEIR_TRY(values_read_);
-    if (invocation_.files.empty()) return WrongUsage("FILE is missing");
-    if (invocation_.files.size() > 1 && !takes_many_files()) {
-      return WrongUsage(fmt::format("`{}` takes one FILE, but '{}' is a second", app_.get_name(),
-                                    Printable(invocation_.files[1])));
-    }
+    WEIR_TRY(CountFiles());
     return invocation_;
   }
 
  private:
-  [[nodiscard]] bool takes_many_files() const { return invocation_.command->action == Validate; }
+  [[nodiscard]] Status CountFiles() const {
+    const Operands& operands = invocation_.command->operands;
+    const std::vector<std::string>& files = invocation_.files;
+    if (files.size() < operands.fewest) {
+      return WrongUsage(operands.fewest == 1 ? "FILE is missing" : "OLD and NEW are both needed");
+    }
+    if (files.size() <= operands.most) return {};
+    const bool takes_one = operands.most == 1;
+    return WrongUsage(fmt::format("`{}` takes {}, but '{}' is a {}", app_.get_name(),
+                                  takes_one ? "one FILE" : "two files",
+                                  Printable(files[operands.most]), takes_one ? "second" : "third"));
+  }
 
   [[nodiscard]] std::unexpected<Error> WrongUsage(std::string message,
                                                   std::string hint = {}) const {
@@ -147,6 +163,12 @@ class FlagParser {
                     });
   }
 
+  /// A flag that may be repeated.
+  void AddList(const std::string& flag, const std::string& kind, const std::string& help,
+               std::vector<std::string>& values) {
+    app_.add_option(flag, values, help)->type_name(kind)->allow_extra_args(false)->take_all();
+  }
+
   void AddExposeFlag() {
     Add("--expose", "ID", "Pick one of several outputs, or a pipeline by its id", "an id",
         invocation_.expose, ReadText);
@@ -176,21 +198,69 @@ class FlagParser {
     AddExposeFlag();
   }
 
-  void AddSharedFlags() {
+  void AddValidateFlags() {
+    app_.add_flag("--schema-only", invocation_.schema_only,
+                  "Give only the verdict of FLUID's JSON Schema");
+    AddChoice("--format", {"text", "github"}, "With github, print annotations for a pull request",
+              [this](int index) { invocation_.annotates = index == 1; });
+  }
+
+  void AddInitFlags() {
+    InitFlags& init = invocation_.init;
+    Add("--topic", "TOPIC", "Sample this Kafka topic, or name the one that SAMPLE describes",
+        "a topic", init.topic, ReadText);
+    Add("--brokers", "HOST:PORT,...", "The servers of Kafka or Fluss", "addresses", init.brokers,
+        ReadText);
+    Add("--subject", "SUBJECT", "Take the newest schema of this subject", "a subject", init.subject,
+        ReadText);
+    Add("--registry", "URL", "The schema registry", "a URL", init.registry, ReadText);
+    Add("--fluss", "DB.TABLE", "Take the columns of this Fluss table", "DB.TABLE", init.fluss,
+        ReadText);
+    Add("--message", "NAME", "The message of a .proto that has several", "a name", init.message,
+        ReadText);
+    Add("--explode", "PATH", "Make a row of each element of this array", "a path", init.explode,
+        ReadText);
+    AddList("--property", "NAME=VALUE", "A setting of the client of Kafka or Fluss",
+            init.properties);
+    Add("--limit", "N", "Sample this many records (a file: all; a topic: 10000)",
+        "a whole number from 1", invocation_.limit, ReadCount<std::int64_t>);
+    Add("--out", "FILE", "Write here, and not to standard output", "a file", init.out, ReadText);
+    app_.add_flag("--force", invocation_.force, "Replace the file that --out names");
+  }
+
+  void AddOdcsFlags() {
+    OdcsFlags& odcs = invocation_.odcs;
+    const auto as_typed = [](const std::string& text) { return std::optional(text); };
+    Add("--contract-id", "ID", "The contract's id; required", "", odcs.contract_id, as_typed);
+    Add("--status", "STATUS", "Its status, such as active; required", "", odcs.status, as_typed);
+    Add("--contract-version", "VERSION", "Its version, if not that of the project or file", "",
+        odcs.contract_version, as_typed);
+    AddChoice("--format", {"yaml", "json"}, "How to write the document (yaml)",
+              [&odcs](int index) { odcs.as_json = index == 1; });
+    Add("--output-file", "FILE", "Replace this file, and print no document", "", odcs.output_file,
+        as_typed);
+    Add("-p,--project-dir", "DIR", "The streamt project, where there is no FILE (.)", "a folder",
+        odcs.project_folder, ReadText);
+    Add("-e,--env", "NAME", "The project's environment (STREAMT_ENV)", "a name", odcs.environment,
+        ReadText);
+  }
+
+  /// Those that change how a file is read.
+  void AddFileFlags() {
     Overrides& overrides = invocation_.overrides;
     Add("--build", "ID", "Pick one of several builds", "a build's id", overrides.build, ReadText);
+    AddList("--set", "PATH=VALUE", "Override a setting, by its path in the file",
+            overrides.assignments);
+    AddList("-i,--variable", "NAME=VALUE,...", "Give a SeaTunnel job its variables",
+            overrides.variables);
+  }
+
+  void AddRunFlags() {
+    Overrides& overrides = invocation_.overrides;
     Add("--input", "PATH", "Read JSON lines from a file, folder, glob or - instead of the source",
         "a file, folder, glob or -", overrides.input, ReadText);
     Add("--warehouse", "DIR", "Use a local Iceberg warehouse instead of the catalog", "a folder",
         overrides.warehouse, ReadText);
-    app_.add_option("--set", overrides.assignments, "Override a setting, by its path in the file")
-        ->type_name("PATH=VALUE")
-        ->allow_extra_args(false)
-        ->take_all();
-    app_.add_option("-i,--variable", overrides.variables, "Give a SeaTunnel job its variables")
-        ->type_name("NAME=VALUE,...")
-        ->allow_extra_args(false)
-        ->take_all();
     Add("--start", "START",
         "Where to begin if nothing is stored: earliest, latest, group, a timestamp or P:OFFSET,...",
         kStarts, overrides.start, ReadStart);
@@ -210,8 +280,6 @@ class FlagParser {
         "a duration such as 500ms, 10s or 2m", overrides.commit_interval, ParseDuration);
     app_.add_flag("--until-end", invocation_.until_end,
                   "Stop at the end offsets seen at the start");
-    AddChoice("--output", {"text", "json"}, "With json, print one envelope for scripts");
-    AddChoice("--log-format", {"text"}, "")->group("");
     AddChoice("--engine", {"native"}, "")->group("");
   }
 

@@ -14,10 +14,37 @@ struct Command;
 
 enum class RowFormat : std::uint8_t { kTable, kJsonLines, kCsv };
 
+/// What `weir init` reads besides SAMPLE, and where it writes.
+struct InitFlags {
+  std::optional<std::string> topic;
+  std::optional<std::string> brokers;
+  std::optional<std::string> subject;
+  std::optional<std::string> registry;
+  /// `DB.TABLE`.
+  std::optional<std::string> fluss;
+  /// The message of a `.proto`.
+  std::optional<std::string> message;
+  std::optional<std::string> explode;
+  /// Each `NAME=VALUE`, for the client of Kafka or Fluss.
+  std::vector<std::string> properties;
+  std::optional<std::string> out;
+};
+
+/// As they were typed, since the export refuses a blank one with a code of its own.
+struct OdcsFlags {
+  std::optional<std::string> contract_id;
+  std::optional<std::string> status;
+  std::optional<std::string> contract_version;
+  std::optional<std::string> output_file;
+  std::optional<std::string> project_folder;
+  std::optional<std::string> environment;
+  bool as_json = false;
+};
+
 /// A command, with what its flags say.
 struct Invocation {
   const Command* command = nullptr;
-  /// Exactly one, unless the command takes many.
+  /// As many as the command takes.
   std::vector<std::string> files;
   Overrides overrides;
   bool until_end = false;
@@ -30,6 +57,13 @@ struct Invocation {
   bool yes = false;
   bool dry_run = false;
   bool force = false;
+
+  bool schema_only = false;
+  /// Findings are printed as GitHub's workflow commands.
+  bool annotates = false;
+
+  InitFlags init;
+  OdcsFlags odcs;
 };
 
 }  // namespace weir::cli

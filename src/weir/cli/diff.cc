@@ -1,0 +1,9 @@
+#include "weir/cli/commands.h"
+
+namespace weir::cli {
+
+Status Diff(const Invocation& /*invocation*/, Report& /*report*/) {
+  return Fail(ErrorKind::kUsage, "not-supported", "this command is not supported in this release");
+}
+
+}  // namespace weir::cli
