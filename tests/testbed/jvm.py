@@ -3,14 +3,14 @@
 A project with several versions has a folder for each, and its common sources above those.
 """
 
-import fcntl
 import hashlib
 import os
-import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
+
+from testbed.cache import cache_folder, made_once
 
 _PROJECTS = Path(__file__).parent / "java"
 _COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
@@ -50,31 +50,17 @@ def class_path(project: str) -> str:
     return f"{classes}:{jars}/*"
 
 
-def _cache_folder() -> Path:
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-    return Path(os.environ.get("WEIR_CACHE", user_cache / "weir")) / "java"
-
-
 def _cached(name: str, inputs: Iterable[Path], make: Callable[[Path], None]) -> Path:
     """The folder that `make` fills, which it does once for each content of `inputs`."""
     key = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:12]
-    folder = _cache_folder() / f"{name}-{key}"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not folder.exists():
-            partial = folder.with_suffix(".partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            make(partial)
-            partial.rename(folder)
-    return folder
+    return made_once(cache_folder() / "java" / f"{name}-{key}", make)
 
 
 def _fetch_jars(pom: Path, out: Path) -> None:
     env = {name: value for name, value in os.environ.items() if name != "JAVA_HOME"}
     trust = [f"-Djavax.net.ssl.trustStore={path}" for path in _SYSTEM_TRUST_STORES if path.exists()]
     env["MAVEN_OPTS"] = " ".join([*trust[:1], env.get("MAVEN_OPTS", "")])
-    repository = f"-Dmaven.repo.local={_cache_folder() / 'repository'}"
+    repository = f"-Dmaven.repo.local={cache_folder() / 'java/repository'}"
     command = ["mvn", "-B", "-q", repository, "-f", str(pom), f"-DoutputDirectory={out}"]
     subprocess.run([*command, _COPY_JARS], env=env, check=True)
 

@@ -1,25 +1,17 @@
 """Avro as fastavro writes and reads it, random schemas, and fastavro's own test files."""
 
 import base64
-import hashlib
 import io
 import json
 import math
-import os
 import struct
-import subprocess
-import sys
-import tarfile
-import tempfile
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Context, Decimal
-from pathlib import Path
 from uuid import UUID
 
 import fastavro
 
-_ARCHIVE = "fastavro-1.14.0.tar.gz"
-_ARCHIVE_SHA256 = "4f613bc4d666ccc25b6568197f223ecab691016147ed3ac9b851bd75446f0e75"
+from testbed.packages import FASTAVRO
 
 
 def record(name="R", /, **fields):
@@ -58,21 +50,8 @@ def read_container(data, reader_schema=None):
 
 
 def public_files():
-    """The Avro files of fastavro's source archive, by name. pip fetches it once."""
-    cache = Path(os.environ.get("WEIR_CACHE") or Path.home() / ".cache/weir")
-    archive = cache / _ARCHIVE
-    if not archive.exists():
-        with tempfile.TemporaryDirectory(dir=cache) as folder:
-            options = ["--quiet", "--no-deps", "--no-binary=fastavro", "--no-build-isolation"]
-            wanted = Path(folder, "requirements.txt")
-            wanted.write_text(f"fastavro==1.14.0 --hash=sha256:{_ARCHIVE_SHA256}")
-            pip = [sys.executable, "-m", "pip", "download", *options]
-            subprocess.run([*pip, "--dest", folder, "--requirement", wanted], check=True)
-            Path(folder, _ARCHIVE).rename(archive)
-    assert hashlib.sha256(archive.read_bytes()).hexdigest() == _ARCHIVE_SHA256, archive
-    with tarfile.open(archive) as tar:
-        members = [member for member in tar if member.name.endswith(".avro")]
-        return {Path(member.name).name: tar.extractfile(member).read() for member in members}
+    """The Avro files of fastavro's source archive, by name."""
+    return {file.name: file.read_bytes() for file in sorted(FASTAVRO.folder().rglob("*.avro"))}
 
 
 def same_as_json(text, value):
