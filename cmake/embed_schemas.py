@@ -1,16 +1,23 @@
-"""Writes the C++ file that holds the FLUID schemas: embed_schemas.py FOLDER OVERLAY OUTPUT."""
+"""Writes a C++ file that holds schemas.
 
+embed_schemas.py fluid FOLDER OVERLAY OUTPUT
+embed_schemas.py odcs SCHEMA OUTPUT
+"""
+
+import hashlib
 import json
 import sys
 from pathlib import Path
 from typing import Any
 
 OFFICIAL_VERSIONS = ("0.7.1", "0.7.2", "0.7.3", "0.7.4", "0.7.5", "0.7.6")
+ODCS_SIZE = 86_441
+ODCS_SHA256 = "2cb7dd6fe43344d2233e0406438622681dc3ebadcf8f0d606a15b40c8f6752c0"
 ANNOTATIONS = {"$comment", "default", "description", "examples", "title"}
 HOLD_NAMED_SCHEMAS = {"$defs", "properties"}
 HOLD_DATA = {"const", "dependentRequired", "enum"}
 
-SOURCE = """#include "weir/dialect/fluid/embedded_schemas.h"
+FLUID_SOURCE = """#include "weir/dialect/fluid/embedded_schemas.h"
 
 namespace weir::fluid {{
 
@@ -22,6 +29,11 @@ std::span<const EmbeddedSchema> EmbeddedSchemas() {{
 }}
 
 }}  // namespace weir::fluid
+"""
+
+ODCS_SOURCE = """#include "weir/export/odcs/official_schema.h"
+
+std::string_view weir::odcs::OfficialSchema() {{ return {literal}; }}
 """
 
 
@@ -56,20 +68,31 @@ def without_annotations(schema: Any) -> Any:
     return lean
 
 
-def entry(version: str, schema: Any) -> str:
+def literal(schema: Any) -> str:
     text = json.dumps(without_annotations(schema), separators=(",", ":"))
-    return f'    {{"{version}", R"json({text})json"}},'
+    return f'R"json({text})json"'
 
 
-def main() -> None:
-    folder, overlay, output = map(Path, sys.argv[1:])
+def fluid_source(folder: Path, overlay: Path) -> str:
     schemas = {
         version: json.loads((folder / f"fluid-schema-{version}.json").read_bytes())
         for version in OFFICIAL_VERSIONS
     }
     schemas["0.7.7"] = merge_patch(schemas["0.7.6"], json.loads(overlay.read_bytes()))
-    entries = "\n".join(entry(version, schema) for version, schema in schemas.items())
-    output.write_text(SOURCE.format(entries=entries))
+    entries = (f'    {{"{version}", {literal(schema)}}},' for version, schema in schemas.items())
+    return FLUID_SOURCE.format(entries="\n".join(entries))
+
+
+def odcs_source(file: Path) -> str:
+    official = file.read_bytes()
+    if len(official) != ODCS_SIZE or hashlib.sha256(official).hexdigest() != ODCS_SHA256:
+        sys.exit(f"{file} must have {ODCS_SIZE} bytes and the SHA-256 {ODCS_SHA256}")
+    return ODCS_SOURCE.format(literal=literal(json.loads(official)))
+
+
+def main() -> None:
+    *inputs, output = map(Path, sys.argv[2:])
+    output.write_text(fluid_source(*inputs) if sys.argv[1] == "fluid" else odcs_source(*inputs))
 
 
 if __name__ == "__main__":

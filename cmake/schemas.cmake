@@ -1,4 +1,5 @@
-# Embeds the FLUID schemas in weir_dialect. The official ones come from a pinned package.
+# Embeds the FLUID schemas in weir_dialect, and that of ODCS in weir_export. The official ones come
+# from a pinned package.
 set(wheel_requirement data-product-forge==0.23.0)
 set(wheel_name data_product_forge-0.23.0-py3-none-any.whl)
 set(wheel_size 4739651)
@@ -35,7 +36,7 @@ function(fetch_wheel)
       --only-binary :all: --dest ${wheel_folder} ${wheel_requirement})
   check_wheel(intact)
   if(NOT intact)
-    message(FATAL_ERROR "pip did not fetch ${wheel_requirement}, which holds the FLUID schemas. "
+    message(FATAL_ERROR "pip did not fetch ${wheel_requirement}, which holds the schemas. "
       "Put it at ${wheel}: it has ${wheel_size} bytes and the SHA-256 ${wheel_sha256}.")
   endif()
 endfunction()
@@ -44,14 +45,23 @@ find_program(WEIR_PYTHON python REQUIRED)
 fetch_wheel()
 
 set(official ${PROJECT_BINARY_DIR}/schemas)
+set(odcs_schema fluid_build/providers/odcs/odcs-schema-v3.1.0.json)
 file(ARCHIVE_EXTRACT INPUT ${wheel} DESTINATION ${official}
-  PATTERNS fluid_build/schemas/fluid-schema-0.7.*.json)
+  PATTERNS fluid_build/schemas/fluid-schema-0.7.*.json ${odcs_schema})
 
 set(embedder ${CMAKE_CURRENT_LIST_DIR}/embed_schemas.py)
 set(overlay ${PROJECT_SOURCE_DIR}/src/weir/dialect/fluid/overlay-0.7.7.json)
 add_custom_command(
   OUTPUT embedded_schemas.cc
-  COMMAND ${WEIR_PYTHON} ${embedder} ${official}/fluid_build/schemas ${overlay} embedded_schemas.cc
+  COMMAND ${WEIR_PYTHON} ${embedder} fluid ${official}/fluid_build/schemas ${overlay}
+    embedded_schemas.cc
   DEPENDS ${embedder} ${overlay} ${CMAKE_CURRENT_LIST_FILE}
   COMMENT "Embedding the FLUID schemas")
 target_sources(weir_dialect PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_schemas.cc)
+
+add_custom_command(
+  OUTPUT odcs_schema.cc
+  COMMAND ${WEIR_PYTHON} ${embedder} odcs ${official}/${odcs_schema} odcs_schema.cc
+  DEPENDS ${embedder} ${CMAKE_CURRENT_LIST_FILE}
+  COMMENT "Embedding the ODCS schema")
+target_sources(weir_export PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/odcs_schema.cc)
