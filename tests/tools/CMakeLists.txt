@@ -1,4 +1,6 @@
 # Programs that show the end-to-end tests what `weir` itself never prints.
-add_executable(hocon_to_json EXCLUDE_FROM_ALL hocon_to_json.cc)
-target_link_libraries(hocon_to_json PRIVATE weir_document)
-add_dependencies(unit_tests hocon_to_json)
+foreach(tool hocon_to_json json_schema_cases)
+  add_executable(${tool} EXCLUDE_FROM_ALL ${tool}.cc)
+  target_link_libraries(${tool} PRIVATE weir_document)
+  add_dependencies(unit_tests ${tool})
+endforeach()

@@ -3,24 +3,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "weir/base/text.h"
 #include "weir/document/parse.h"
+#include "weir/document/pointer.h"
 
 namespace weir {
 namespace {
 
 /// What the value of a keyword is.
-enum class Holds : std::uint8_t { kData, kSchema, kSchemas, kPattern, kReference };
+enum class Holds : std::uint8_t { kData, kSchema, kSchemas, kItems, kPattern, kReference };
 
 const std::map<std::string_view, Holds>& Keywords() {
   using enum Holds;
   static const std::map<std::string_view, Holds> keywords = {
       {"$comment", kData},
       {"$defs", kSchemas},
+      {"$id", kData},
       {"$ref", kReference},
       {"$schema", kData},
       {"additionalProperties", kSchema},
@@ -29,14 +34,17 @@ const std::map<std::string_view, Holds>& Keywords() {
       {"const", kData},
       {"default", kData},
       {"dependentRequired", kData},
+      {"deprecated", kData},
       {"description", kData},
       {"else", kSchema},
       {"enum", kData},
       {"errorMessage", kData},
       {"examples", kData},
+      {"exclusiveMinimum", kData},
       {"format", kData},
       {"if", kSchema},
-      {"items", kSchema},
+      {"items", kItems},
+      {"maxItems", kData},
       {"maximum", kData},
       {"minItems", kData},
       {"minLength", kData},
@@ -51,6 +59,7 @@ const std::map<std::string_view, Holds>& Keywords() {
       {"then", kSchema},
       {"title", kData},
       {"type", kData},
+      {"unevaluatedProperties", kSchema},
       {"uniqueItems", kData},
   };
   return keywords;
@@ -61,76 +70,122 @@ std::unexpected<Error> Unsupported(std::string_view what) {
               fmt::format("a JSON Schema with {} is not supported", what));
 }
 
-/// One step of a JSON pointer in a URI's fragment.
-std::string Unescape(std::string_view step) {
-  static const Regex escape("~[01]|%[0-9A-Fa-f]{2}");
-  std::string name;
-  std::string_view::iterator copied = step.begin();
-  for (const Regex::Match& match : escape.FindAll(step)) {
-    const std::string_view code = match[0];
-    unsigned char character = code == "~0" ? '~' : '/';
-    if (code.starts_with('%')) std::from_chars(code.begin() + 1, code.end(), character, 16);
-    name.append(copied, code.begin()).push_back(static_cast<char>(character));
-    copied = code.end();
-  }
-  return name.append(copied, step.end());
+/// The URI that `reference` names as seen from `base`, by RFC 3986. Neither has a fragment.
+std::string ResolveUri(const std::string& base, std::string_view reference) {
+  static const Regex scheme(R"(\A[A-Za-z][A-Za-z0-9+.-]*:)");
+  if (reference.empty()) return base;
+  if (scheme.Matches(reference)) return std::string(reference);
+  if (reference.starts_with("//")) return base.substr(0, base.find(':') + 1).append(reference);
+  const std::size_t slashes = base.find("//");
+  const std::size_t path_at =
+      slashes == std::string::npos ? 0 : std::min(base.find('/', slashes + 2), base.size());
+  const std::filesystem::path path = "/" + base.substr(std::min(path_at + 1, base.size()));
+  return base.substr(0, path_at) + (path.parent_path() / reference).lexically_normal().string();
 }
 
 }  // namespace
 
+/// Checks every keyword, compiles the patterns and resolves the references.
+class JsonSchema::Compiler {
+ public:
+  explicit Compiler(JsonSchema& compiled) : compiled_(compiled) {}
+
+  Status Run() && {
+    resources_.emplace("", compiled_.root_.get());
+    WEIR_TRY(Prepare(*compiled_.root_, Scope()));
+    for (const auto& [keyword, base] : references_) WEIR_TRY(Resolve(*keyword, base));
+    if (unreferenced_.empty()) return {};
+    return Unsupported("the keyword " + Quoted((*unreferenced_.begin())->key));
+  }
+
+ private:
+  struct Scope {
+    std::string_view base;
+    bool is_2019 = false;
+  };
+
+  Status Prepare(const Node& schema, Scope scope) {
+    if (!schema.is_object() && schema.kind != NodeKind::kBoolean) {
+      return Unsupported(Describe(schema) + " in the place of a schema");
+    }
+    schemas_.insert(&schema);
+    if (const Node& draft = schema["$schema"]; draft.exists()) {
+      scope.is_2019 = draft.text == "https://json-schema.org/draft/2019-09/schema";
+      if (!scope.is_2019 && draft.text != "https://json-schema.org/draft/2020-12/schema") {
+        return Unsupported("the draft " + Quoted(draft.text));
+      }
+    }
+    if (const Node& id = schema["$id"]; id.exists()) {
+      const std::string uri = ResolveUri(std::string(scope.base), Split(id.text, '#')[0]);
+      scope.base = resources_.emplace(uri, &schema).first->first;
+    }
+    for (const Node& keyword : schema.members()) WEIR_TRY(PrepareKeyword(keyword, scope));
+    return {};
+  }
+
+  Status PrepareKeyword(const Node& keyword, Scope scope) {
+    const auto known = Keywords().find(keyword.key);
+    if (known == Keywords().end()) return PrepareDefinition(keyword, scope);
+    if (keyword.key == "unevaluatedProperties") compiled_.has_unevaluated_properties_ = true;
+    switch (known->second) {
+      case Holds::kData: break;
+      case Holds::kSchema: return Prepare(keyword, scope);
+      case Holds::kReference: references_.emplace_back(&keyword, scope.base); break;
+      case Holds::kItems:
+        if (!scope.is_2019 || !keyword.is_list()) return Prepare(keyword, scope);
+        [[fallthrough]];
+      case Holds::kSchemas:
+        for (const Node& schema : keyword.children) WEIR_TRY(Prepare(schema, scope));
+        break;
+      case Holds::kPattern:
+        if (!compiled_.patterns_.try_emplace(&keyword, keyword.text).first->second.is_valid()) {
+          return Unsupported("the pattern " + Quoted(keyword.text));
+        }
+        break;
+    }
+    return {};
+  }
+
+  /// ODCS keeps definitions such as `KafkaServer` where keywords belong. No draft has a keyword
+  /// in capitals, so such a member is a definition, provided that a reference leads to it.
+  Status PrepareDefinition(const Node& member, Scope scope) {
+    if (!member.is_object() || member.key[0] < 'A' || member.key[0] > 'Z') {
+      return Unsupported("the keyword " + Quoted(member.key));
+    }
+    unreferenced_.insert(&member);
+    return Prepare(member, scope);
+  }
+
+  Status Resolve(const Node& keyword, std::string_view base) {
+    const std::string_view reference = keyword.text;
+    const std::string_view uri = reference.substr(0, reference.find('#'));
+    const auto resource = resources_.find(ResolveUri(std::string(base), uri));
+    if (resource == resources_.end()) return Unsupported("the reference " + Quoted(reference));
+    const std::string_view pointer = reference.substr(std::min(uri.size() + 1, reference.size()));
+    const Node* target = &FollowPointer(*resource->second, pointer);
+    if (!schemas_.contains(target)) {
+      return Unsupported("the dangling reference " + Quoted(reference));
+    }
+    unreferenced_.erase(target);
+    compiled_.references_.emplace(&keyword, target);
+    return {};
+  }
+
+  JsonSchema& compiled_;
+  std::set<const Node*> schemas_;
+  /// The schemas that have a URI.
+  std::map<std::string, const Node*> resources_;
+  /// Each `$ref`, with its base URI.
+  std::vector<std::pair<const Node*, std::string_view>> references_;
+  std::set<const Node*> unreferenced_;
+};
+
 Result<JsonSchema> JsonSchema::Compile(std::string_view json) {
   WEIR_ASSIGN(Node root, ParseDocument(json, Syntax::kJson, {}));
-  const Node& draft = root["$schema"];
-  if (draft.exists() && !draft.text.contains("/2019-09/") && !draft.text.contains("/2020-12/")) {
-    return Unsupported("the draft " + Quoted(draft.text));
-  }
-  // Only here does it leave the meaning of every local reference alone.
-  std::erase_if(root.children, [](const Node& keyword) { return keyword.key == "$id"; });
   JsonSchema schema;
   schema.root_ = std::make_unique<const Node>(std::move(root));
-  WEIR_TRY(schema.Prepare(*schema.root_));
+  WEIR_TRY(Compiler(schema).Run());
   return schema;
-}
-
-Status JsonSchema::Prepare(const Node& schema) {
-  if (!schema.is_object() && schema.kind != NodeKind::kBoolean) {
-    return Unsupported(Describe(schema) + " in the place of a schema");
-  }
-  for (const Node& keyword : schema.members()) WEIR_TRY(PrepareKeyword(keyword));
-  return {};
-}
-
-Status JsonSchema::PrepareKeyword(const Node& keyword) {
-  const auto known = Keywords().find(keyword.key);
-  if (known == Keywords().end()) return Unsupported("the keyword " + Quoted(keyword.key));
-  switch (known->second) {
-    case Holds::kData: break;
-    case Holds::kSchema: return Prepare(keyword);
-    case Holds::kReference: return PrepareReference(keyword.text);
-    case Holds::kSchemas:
-      for (const Node& schema : keyword.children) WEIR_TRY(Prepare(schema));
-      break;
-    case Holds::kPattern:
-      if (!patterns_.try_emplace(keyword.text, keyword.text).first->second.is_valid()) {
-        return Unsupported("the pattern " + Quoted(keyword.text));
-      }
-      break;
-  }
-  return {};
-}
-
-Status JsonSchema::PrepareReference(const std::string& reference) {
-  if (references_.contains(reference)) return {};
-  const std::vector<std::string_view> steps = Split(reference, '/');
-  if (steps[0] != "#") return Unsupported("the reference " + Quoted(reference));
-  const Node* target = root_.get();
-  for (const std::string_view step : std::span(steps).subspan(1)) {
-    const auto index = static_cast<std::size_t>(ParseInt64(step).value_or(-1));
-    target = index < target->items().size() ? &target->items()[index] : &(*target)[Unescape(step)];
-  }
-  if (!target->exists()) return Unsupported("the dangling reference " + Quoted(reference));
-  references_.emplace(reference, target);
-  return Prepare(*target);
 }
 
 }  // namespace weir

@@ -2,119 +2,25 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
+#include <map>
 #include <ranges>
 #include <set>
 #include <utility>
 
 #include "weir/base/text.h"
 #include "weir/document/json_schema.h"
+#include "weir/document/json_schema_branches.h"
+#include "weir/document/json_schema_values.h"
 
 namespace weir {
-namespace {
 
-/// Nobody reads more, and a hostile file could have a hundred thousand.
-constexpr std::size_t kMostErrors = 500;
-
-/// A value under validation, and the way to it.
-struct Place {
-  const Node& node;
-  const Place* parent = nullptr;
-
-  [[nodiscard]] Place Child(const Node& child) const { return {.node = child, .parent = this}; }
-
-  /// RFC 6901.
-  [[nodiscard]] std::string Pointer() const {
-    if (parent == nullptr) return {};
-    std::string pointer = parent->Pointer() + "/";
-    if (parent->node.is_list()) {
-      return pointer + std::to_string(&node - parent->node.children.data());
-    }
-    for (const char c : node.key) {
-      if (c == '~' || c == '/') {
-        pointer += c == '~' ? "~0" : "~1";
-      } else {
-        pointer += c;
-      }
-    }
-    return pointer;
-  }
-
-  [[nodiscard]] std::string Name() const {
-    if (parent == nullptr) return "the document";
-    return parent->node.is_list() ? "an item of " + parent->Name() : Quoted(node.key);
-  }
-};
-
-/// A text that two values share exactly if JSON Schema calls them equal.
-std::string Canonical(const Node& node) {
-  std::vector<std::string> parts;
-  for (const Node& child : node.children) {
-    parts.push_back(fmt::format("{:?}:{}", child.key, Canonical(child)));
-  }
-  switch (node.kind) {
-    case NodeKind::kAbsent:
-    case NodeKind::kNull: return "null";
-    case NodeKind::kBoolean: return Lowercase(node.text);
-    case NodeKind::kNumber: return fmt::format("{:.21g}", node.number() + 0.0L);
-    case NodeKind::kString: return fmt::format("{:?}", node.text);
-    case NodeKind::kList: return fmt::format("[{}]", fmt::join(parts, ","));
-    case NodeKind::kObject: break;
-  }
-  std::ranges::sort(parts);
-  return fmt::format("{{{}}}", fmt::join(parts, ","));
-}
-
-bool Equals(const Node& value, const Node& expected) {
-  if (expected.is_string()) return value.is_string() && value.text == expected.text;
-  return Canonical(value) == Canonical(expected);
-}
-
-bool HasType(const Node& node, std::string_view type) {
-  if (type == "string") return node.is_string();
-  switch (node.kind) {
-    case NodeKind::kNull: return type == "null";
-    case NodeKind::kBoolean: return type == "boolean";
-    case NodeKind::kNumber:
-      return type == "number" || (type == "integer" && std::fmod(node.number(), 1.0L) == 0);
-    case NodeKind::kList: return type == "array";
-    case NodeKind::kObject: return type == "object";
-    default: return false;
-  }
-}
-
-std::string_view TypeInWords(std::string_view type) {
-  static const std::map<std::string_view, std::string_view> words = {
-      {"array", "a list"},    {"boolean", "true or false"}, {"integer", "a whole number"},
-      {"number", "a number"}, {"object", "an object"},      {"string", "a string"}};
-  return words.contains(type) ? words.at(type) : type;
-}
-
-/// The items of a list, or else the one value.
-std::span<const Node> OneOrMany(const Node& node) {
-  return node.is_list() ? node.items() : std::span(&node, 1);
-}
-
-std::vector<std::string> Collect(std::span<const Node> nodes, std::string Node::* part) {
-  std::vector<std::string> texts;
-  for (const Node& node : nodes) texts.push_back(node.*part);
-  return texts;
-}
-
-/// A scalar in quotes, or else its kind.
-std::string Show(const Node& node) {
-  return node.text.empty() && !node.is_string() ? Describe(node) : Quoted(node.text);
-}
-
-std::int64_t CountCharacters(std::string_view utf8) {
-  return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
-}
-
-}  // namespace
+using namespace json_schema;
 
 class JsonSchema::Validator {
  public:
-  explicit Validator(const JsonSchema& compiled) : compiled_(compiled) {}
+  explicit Validator(const JsonSchema& compiled, Mistyped mistyped = Mistyped::kTypeOnly)
+      : compiled_(compiled), mistyped_(mistyped) {}
 
   std::vector<SchemaError> Run(const Node& schema, const Place& at) && {
     Check(schema, at);
@@ -133,10 +39,11 @@ class JsonSchema::Validator {
     if (schema.kind == NodeKind::kBoolean && !schema.is_true()) {
       Report({schema, schema, at}, at.Name() + " is not allowed here");
     }
-    // Of a value of the wrong type, the other keywords would only say the same again.
-    if (schema["type"].exists() && !CheckType({schema, schema["type"], at})) return;
+    const Node& type = schema["type"];
+    if (type.exists() && !CheckType({schema, type, at}) && mistyped_ == Mistyped::kTypeOnly) return;
+    const std::ptrdiff_t evaluated_before = std::ssize(evaluated_);
     for (const Node& keyword : schema.members()) {
-      if (errors_.size() >= kMostErrors) return;
+      if (errors_.size() >= (wants_verdict_only_ ? 1 : kMostSchemaErrors)) return;
       const Rule rule{schema, keyword, at};
       CheckApplicator(rule);
       if (keyword.key == "enum") CheckChoice(rule, keyword.items());
@@ -146,38 +53,47 @@ class JsonSchema::Validator {
       if (at.node.is_list()) CheckList(rule);
       if (at.node.is_object()) CheckObject(rule);
     }
+    if (const Node& keyword = schema["unevaluatedProperties"]; keyword.exists()) {
+      const std::set<const Node*> seen(evaluated_.begin() + evaluated_before, evaluated_.end());
+      CheckOtherMembers({schema, keyword, at},
+                        [&](const Node& member) { return seen.contains(&member); });
+    }
   }
 
   [[nodiscard]] std::vector<SchemaError> Try(const Node& schema, const Place& at) const {
     return Validator(compiled_).Run(schema, at);
   }
 
+  /// If it passes, the members that `schema` has evaluated count as evaluated here.
+  bool Passes(const Node& schema, const Place& at) {
+    Validator trial(compiled_);
+    trial.wants_verdict_only_ = true;
+    trial.Check(schema, at);
+    if (!trial.errors_.empty()) return false;
+    evaluated_.insert(evaluated_.end(), trial.evaluated_.begin(), trial.evaluated_.end());
+    return true;
+  }
+
   bool CheckType(const Rule& rule) {
-    const Node& node = rule.at.node;
-    std::vector<std::string_view> wanted;
-    for (const Node& type : OneOrMany(rule.keyword)) {
-      if (HasType(node, type.text)) return true;
-      wanted.push_back(TypeInWords(type.text));
-    }
-    const bool wants_quotes = rule.keyword.text == "string" && !node.text.empty();
-    Report(rule,
-           fmt::format("{} must be {}, but is {}", rule.at.Name(), fmt::join(wanted, " or "),
-                       Describe(node)),
-           wants_quotes ? "put it in quotes" : "");
+    const std::span<const Node> types = OneOrMany(rule.keyword);
+    const auto fits = [&](const Node& type) { return HasType(rule.at.node, type.text); };
+    if (std::ranges::any_of(types, fits)) return true;
+    const Diagnostic error = WrongType(rule.at, Collect(types, &Node::text));
+    Report(rule, error.message, error.hint);
     return false;
   }
 
   void CheckApplicator(const Rule& rule) {
     const auto& [schema, keyword, at] = rule;
     if (keyword.key == "$ref") {
-      Check(*compiled_.references_.at(keyword.text), at);
+      Check(*compiled_.references_.at(&keyword), at);
     } else if (keyword.key == "allOf") {
       for (const Node& branch : keyword.items()) Check(branch, at);
     } else if (keyword.key == "if") {
-      Check(schema[Try(keyword, at).empty() ? "then" : "else"], at);
+      Check(schema[Passes(keyword, at) ? "then" : "else"], at);
     } else if (keyword.key == "anyOf" || keyword.key == "oneOf") {
       CheckAlternatives(rule);
-    } else if (keyword.key == "not" && Try(keyword, at).empty()) {
+    } else if (keyword.key == "not" && Passes(keyword, at)) {
       const std::span<const Node> keys = keyword["required"].items();
       Report(rule,
              keys.empty() ? fmt::format("{} cannot be {} here", rule.at.Name(), Show(at.node))
@@ -188,40 +104,21 @@ class JsonSchema::Validator {
   }
 
   void CheckAlternatives(const Rule& rule) {
-    std::vector<SchemaError> firsts;
+    const bool is_any = rule.keyword.key == "anyOf";
     int passed = 0;
     for (const Node& branch : rule.keyword.items()) {
-      std::vector<SchemaError> errors = Try(branch, rule.at);
-      if (errors.empty() && rule.keyword.key == "anyOf") return;
-      if (errors.empty()) {
-        ++passed;
-      } else {
-        firsts.push_back(std::move(errors.front()));
-      }
+      passed += Passes(branch, rule.at) ? 1 : 0;
+      if (is_any && passed > 0 && !compiled_.has_unevaluated_properties_) return;
     }
-    if (passed > 1) {
-      Report(rule, rule.at.Name() + " fits several forms that exclude each other");
-    } else if (passed == 0) {
-      ExplainAlternatives(rule, firsts);
+    if (passed == 1 || (is_any && passed > 0)) return;
+    if (passed > 1 || wants_verdict_only_) {
+      Report(rule, rule.at.Name() + " must fit exactly one of several forms");
+      return;
     }
-  }
-
-  /// Speaks of the first branch that is meant for a value of this type, and of no other.
-  void ExplainAlternatives(const Rule& rule, std::span<const SchemaError> firsts) {
-    std::vector<std::string> missing;
-    const Diagnostic* closest = nullptr;
-    for (const auto& [node, diagnostic] : firsts) {
-      const SchemaViolation violation = diagnostic.violation.value_or(SchemaViolation());
-      const bool is_here = node == &rule.at.node;
-      if (is_here && violation.keyword == "required") missing.push_back(violation.detail);
-      if (closest == nullptr && !(is_here && violation.keyword == "type")) closest = &diagnostic;
-    }
-    if (closest == nullptr) {
-      Report(rule, fmt::format("{} cannot be {}", rule.at.Name(), Describe(rule.at.node)));
-    } else if (missing.size() == firsts.size()) {
-      Report(rule, fmt::format("{} needs '{}'", rule.at.Name(), fmt::join(missing, "' or '")));
-    } else {
-      Report(rule, closest->message, closest->hint).diagnostic.location = closest->location;
+    std::vector<Failures> branches;
+    for (const Node& branch : rule.keyword.items()) branches.push_back(Try(branch, rule.at));
+    for (const Diagnostic& error : ExplainBranches(rule.at, branches)) {
+      Report(rule, error.message, error.hint).diagnostic.location = error.location;
     }
   }
 
@@ -231,13 +128,13 @@ class JsonSchema::Validator {
       return;
     }
     Report(rule, fmt::format("{} cannot be {}", rule.at.Name(), Show(node)),
-           SuggestChoice(node.text, Collect(choices, &Node::text)));
+           wants_verdict_only_ ? "" : SuggestChoice(node.text, Collect(choices, &Node::text)));
   }
 
   void CheckString(const Rule& rule) {
     const auto& [schema, keyword, at] = rule;
     if (keyword.key == "minLength") CheckSize(rule, CountCharacters(at.node.text), "character");
-    if (keyword.key == "pattern" && !compiled_.patterns_.at(keyword.text).Matches(at.node.text)) {
+    if (keyword.key == "pattern" && !compiled_.patterns_.at(&keyword).Matches(at.node.text)) {
       Report(rule, fmt::format("{} cannot be {}", at.Name(), Show(at.node)),
              "it must match " + Printable(keyword.text, 120));
     }
@@ -247,6 +144,8 @@ class JsonSchema::Validator {
     const auto& [schema, keyword, at] = rule;
     if (keyword.key == "minimum" && at.node.number() < keyword.number()) {
       Report(rule, fmt::format("{} must be at least {}", at.Name(), keyword.text));
+    } else if (keyword.key == "exclusiveMinimum" && at.node.number() <= keyword.number()) {
+      Report(rule, fmt::format("{} must be more than {}", at.Name(), keyword.text));
     } else if (keyword.key == "maximum" && at.node.number() > keyword.number()) {
       Report(rule, fmt::format("{} must be at most {}", at.Name(), keyword.text));
     }
@@ -254,8 +153,12 @@ class JsonSchema::Validator {
 
   void CheckList(const Rule& rule) {
     const auto& [schema, keyword, at] = rule;
-    if (keyword.key == "minItems") {
+    if (keyword.key == "minItems" || keyword.key == "maxItems") {
       CheckSize(rule, std::ssize(at.node.children), "item");
+    } else if (keyword.key == "items" && keyword.is_list()) {
+      for (const auto& [each, item] : std::views::zip(keyword.items(), at.node.items())) {
+        Check(each, at.Child(item));
+      }
     } else if (keyword.key == "items") {
       for (const Node& item : at.node.items()) Check(keyword, at.Child(item));
     } else if (keyword.key == "uniqueItems" && keyword.is_true()) {
@@ -272,14 +175,17 @@ class JsonSchema::Validator {
   void CheckObject(const Rule& rule) {
     const auto& [schema, keyword, at] = rule;
     if (keyword.key == "properties") {
-      for (const Node& member : at.node.members()) Check(keyword[member.key], at.Child(member));
+      for (const Node& member : at.node.members()) {
+        if (const Node& own = keyword[member.key]; own.exists()) CheckMember(own, at.Child(member));
+      }
     } else if (keyword.key == "additionalProperties") {
-      CheckOtherMembers(rule);
+      const Node& named = schema["properties"];
+      CheckOtherMembers(rule, [&](const Node& member) { return named[member.key].exists(); });
     } else if (keyword.key == "required") {
-      CheckPresent(rule, keyword, at.Name());
+      CheckPresent(rule, keyword, nullptr);
     } else if (keyword.key == "dependentRequired") {
       for (const Node& needs : keyword.members()) {
-        if (at.node[needs.key].exists()) CheckPresent(rule, needs, Quoted(needs.key));
+        if (at.node[needs.key].exists()) CheckPresent(rule, needs, &needs.key);
       }
     } else if (keyword.key == "minProperties") {
       CheckSize(rule, std::ssize(at.node.children), "key");
@@ -288,23 +194,29 @@ class JsonSchema::Validator {
         const Node name{.kind = NodeKind::kString, .text = member.key};
         // Like the reference validator, it names the keyword that the key failed.
         for (const SchemaError& error : Try(keyword, {.node = name})) {
-          const Node failed{.key = error.diagnostic.violation.value_or(SchemaViolation()).keyword};
-          Report({schema, failed, at},
+          Report({schema, *error.keyword, at},
                  fmt::format("{} cannot have the key {}", at.Name(), Quoted(member.key)));
         }
       }
     }
   }
 
-  void CheckOtherMembers(const Rule& rule) {
+  void CheckMember(const Node& schema, const Place& at) {
+    Check(schema, at);
+    if (compiled_.has_unevaluated_properties_) evaluated_.push_back(&at.node);
+  }
+
+  void CheckOtherMembers(const Rule& rule, const std::function<bool(const Node&)>& is_known) {
     const auto& [schema, keyword, at] = rule;
     std::map<std::string, const Node*> unknown;
     for (const Node& member : at.node.members()) {
-      if (schema["properties"][member.key].exists()) continue;
-      if (keyword.is_object()) {
-        Check(keyword, at.Child(member));
-      } else if (!keyword.is_true() && unknown.size() < kMostErrors) {
+      if (is_known(member)) continue;
+      if (keyword.is_object() || keyword.is_true()) {
+        CheckMember(keyword, at.Child(member));
+      } else if (unknown.size() < kMostSchemaErrors) {
         unknown.emplace(member.key, &member);
+        // It is reported here, and need not be again.
+        evaluated_.push_back(&member);
       }
     }
     const std::string detail = fmt::to_string(fmt::join(std::views::keys(unknown), ", "));
@@ -317,17 +229,21 @@ class JsonSchema::Validator {
     }
   }
 
-  void CheckPresent(const Rule& rule, const Node& keys, std::string_view subject) {
+  void CheckPresent(const Rule& rule, const Node& keys, const std::string* needed_by) {
     for (const Node& key : keys.items()) {
       if (rule.at.node[key.text].exists()) continue;
+      const std::string subject = needed_by == nullptr ? rule.at.Name() : Quoted(*needed_by);
       Report(rule, fmt::format("{} needs '{}'", subject, key.text), {}, key.text);
     }
   }
 
   void CheckSize(const Rule& rule, std::int64_t size, std::string_view noun) {
-    const auto least = static_cast<std::int64_t>(rule.keyword.number());
-    if (size >= least) return;
-    Report(rule, fmt::format("{} needs at least {}", rule.at.Name(), Counted(least, noun)));
+    const auto limit = static_cast<std::int64_t>(rule.keyword.number());
+    const bool is_least = rule.keyword.key.starts_with("min");
+    if (is_least ? size >= limit : size <= limit) return;
+    Report(rule,
+           fmt::format("{} {} {}", rule.at.Name(), is_least ? "needs at least" : "can have at most",
+                       Counted(limit, noun)));
   }
 
   SchemaError& Report(const Rule& rule, std::string message, std::string hint = {},
@@ -335,20 +251,26 @@ class JsonSchema::Validator {
     const Node& node = rule.at.node;
     if (const Node& own = rule.schema["errorMessage"]; own.exists()) hint = own.text;
     return errors_.emplace_back(
-        &node, Diagnostic{.code = "schema-violation",
-                          .message = std::move(message),
-                          .location = node.place(),
-                          .hint = std::move(hint),
-                          .violation = SchemaViolation{rule.at.Pointer(), rule.keyword.key,
-                                                       std::move(detail)}});
+        &node,
+        Diagnostic{
+            .code = "schema-violation",
+            .message = std::move(message),
+            .location = node.place(),
+            .hint = std::move(hint),
+            .violation = SchemaViolation{rule.at.Pointer(), rule.keyword.key, std::move(detail)}},
+        &rule.keyword);
   }
 
   const JsonSchema& compiled_;
+  Mistyped mistyped_;
+  bool wants_verdict_only_ = false;
   std::vector<SchemaError> errors_;
+  /// The members that a keyword has looked at, for `unevaluatedProperties`.
+  std::vector<const Node*> evaluated_;
 };
 
-std::vector<SchemaError> JsonSchema::Validate(const Node& instance) const {
-  return Validator(*this).Run(*root_, {.node = instance});
+std::vector<SchemaError> JsonSchema::Validate(const Node& instance, Mistyped mistyped) const {
+  return Validator(*this, mistyped).Run(*root_, {.node = instance});
 }
 
 std::vector<SchemaError> JsonSchema::ValidatePart(

@@ -94,7 +94,8 @@ TEST(JsonSchema, RefusesWhatItWouldNotEnforce) {
   };
   refuses(R"({"properties": {"a": {"contains": {}}}})", "'contains'");
   refuses(R"({"items": [{}]})", "a list");
-  refuses(R"({"items": {"$id": "x"}})", "'$id'");
+  refuses(R"({"items": {"$anchor": "x"}})", "'$anchor'");
+  refuses(R"({"Unused": {}})", "'Unused'");
   refuses(R"({"$ref": "other.json"})", "'other.json'");
   refuses(R"({"$ref": "#/$defs/none"})", "dangling");
   refuses(R"({"pattern": "["})", "pattern");

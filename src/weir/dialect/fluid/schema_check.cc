@@ -1,16 +1,10 @@
 #include "weir/dialect/fluid/schema_check.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <map>
 #include <set>
 #include <utility>
+#include <vector>
 
-#include "weir/dialect/fluid/embedded_schemas.h"
-#include "weir/dialect/fluid/types.h"
-#include "weir/document/json_schema.h"
-#include "weir/document/placeholders.h"
+#include "weir/dialect/fluid/schema_errors.h"
 
 namespace weir::fluid {
 namespace {
@@ -24,55 +18,22 @@ void RefuseIncludes(SettingsReader& reader, const Node& node, std::set<const Nod
   for (const Node& child : node.children) RefuseIncludes(reader, child, incomplete);
 }
 
-/// Says more than the schema can, for the mistakes that are made most.
-void Reword(const Node& node, Diagnostic& diagnostic) {
-  const std::string keyword = diagnostic.violation ? diagnostic.violation->keyword : "";
-  if (keyword == "additionalProperties" && node.key.ends_with(')')) {
-    diagnostic.hint = "this is the rest of a type that needs quotes";
-  }
-  if (!node.is_string() || keyword == "additionalProperties") return;
-  if (HasPlaceholder(node.text)) {
-    diagnostic.hint = "FLUID allows no placeholder here; give the value with --set";
-  } else if (keyword == "anyOf" && (node.key == "type" || node.key == "cast")) {
-    diagnostic.message = Quoted(node.text) + " is not a type";
-    diagnostic.hint = SuggestType(node.text);
-  }
-}
-
-/// Compiling takes longer than validating, and one command may check many files.
-const Result<JsonSchema>& Compiled(const EmbeddedSchema& embedded) {
-  thread_local std::map<std::string_view, Result<JsonSchema>> compiled;
-  const auto found = compiled.find(embedded.version);
-  if (found != compiled.end()) return found->second;
-  return compiled.emplace(embedded.version, JsonSchema::Compile(embedded.json)).first->second;
-}
-
 }  // namespace
 
 bool CheckAgainstSchema(SettingsReader& reader, const Node& contract) {
-  const std::span<const EmbeddedSchema> schemas = EmbeddedSchemas();
-  const Node& version = contract["fluidVersion"];
-  // The newest schema reports a version that is missing, or is no string.
-  const auto embedded = version.is_string()
-                            ? std::ranges::find(schemas, version.text, &EmbeddedSchema::version)
-                            : schemas.end() - 1;
-  if (embedded == schemas.end()) {
-    reader.Refuse(
-        version, "the FLUID version " + Quoted(version.text),
-        fmt::format("weir reads {} to {}", schemas.front().version, schemas.back().version));
+  if (const Node& version = contract["fluidVersion"]; IsUnknownVersion(version)) {
+    reader.Refuse(version, "the FLUID version " + Quoted(version.text), KnownVersions());
     return false;
   }
-  const Result<JsonSchema>& schema = Compiled(*embedded);
-  if (!schema) {
-    reader.Blame(contract, schema.error());
+  Result<std::vector<SchemaError>> errors = FindSchemaErrors(contract, Mistyped::kTypeOnly);
+  if (!errors) {
+    reader.Blame(contract, errors.error());
     return false;
   }
   std::set<const Node*> incomplete;
   RefuseIncludes(reader, contract, incomplete);
-  for (auto& [node, diagnostic] : schema->Validate(contract)) {
-    if (incomplete.contains(node)) continue;
-    Reword(*node, diagnostic);
-    reader.Blame(*node, std::move(diagnostic));
+  for (SchemaError& error : *errors) {
+    if (!incomplete.contains(error.node)) reader.Blame(*error.node, std::move(error.diagnostic));
   }
   return true;
 }
@@ -80,15 +41,12 @@ bool CheckAgainstSchema(SettingsReader& reader, const Node& contract) {
 void CheckAgainstDefinition(SettingsReader& reader, std::span<const Node* const> way,
                             Keys definition) {
   if (!way.back()->exists()) return;
-  const Result<JsonSchema>& schema = Compiled(EmbeddedSchemas().back());
-  if (!schema) {
-    reader.Blame(*way.back(), schema.error());
+  Result<std::vector<SchemaError>> errors = FindSchemaErrors(way, definition);
+  if (!errors) {
+    reader.Blame(*way.back(), errors.error());
     return;
   }
-  for (auto& [node, diagnostic] : schema->ValidatePart(way, definition)) {
-    Reword(*node, diagnostic);
-    reader.Blame(*node, std::move(diagnostic));
-  }
+  for (SchemaError& error : *errors) reader.Blame(*error.node, std::move(error.diagnostic));
 }
 
 }  // namespace weir::fluid
