@@ -3,14 +3,17 @@
 #include <fmt/color.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <system_error>
+#include <tuple>
 
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/excerpt.h"
+#include "weir/document/assignment.h"
 #include "weir/document/regex.h"
 #include "weir/document/text_file.h"
 
@@ -36,6 +39,16 @@ std::string ShellWord(std::string_view text) {
   return quoted + "'";
 }
 
+/// Percent-encodes what would end a part of a workflow command.
+std::string EscapeForGitHub(std::string_view text, std::string_view separators = {}) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool is_special = c == '%' || c == '\r' || c == '\n' || separators.contains(c);
+    escaped += is_special ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
+  }
+  return escaped;
+}
+
 }  // namespace
 
 std::string FormatDiagnostic(const Diagnostic& diagnostic, bool colour) {
@@ -57,6 +70,30 @@ std::string FormatDiagnostic(const Diagnostic& diagnostic, bool colour) {
   }
   if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", Safe(diagnostic.hint));
   return text;
+}
+
+std::string FormatAnnotation(const Diagnostic& diagnostic, const std::string& file) {
+  Location place = diagnostic.location;
+  std::string message = Safe(diagnostic.message);
+  if (IsInAssignment(place)) message.insert(0, Safe(place.file) + ": ");
+  if (IsInAssignment(place) || place.file.empty()) place = Location{.file = file};
+  if (!diagnostic.hint.empty()) message += "\nhint: " + Safe(diagnostic.hint);
+
+  const std::string path = std::filesystem::path(place.file).lexically_normal();
+  std::string properties = "file=" + EscapeForGitHub(MaskSecrets(path), ":,");
+  if (place.line > 0) properties += fmt::format(",line={}", place.line);
+  if (place.column > 0) properties += fmt::format(",col={}", place.column);
+  return fmt::format("::{} {},title={}::{}\n",
+                     diagnostic.severity == Severity::kError ? "error" : "warning", properties,
+                     diagnostic.code, EscapeForGitHub(message));
+}
+
+std::vector<Diagnostic> InOrderOfPlace(std::vector<Diagnostic> diagnostics) {
+  std::ranges::stable_sort(diagnostics, {}, [](const Diagnostic& diagnostic) {
+    const Location& place = diagnostic.location;
+    return std::tie(place.file, place.line, place.column);
+  });
+  return diagnostics;
 }
 
 Json ToJson(const Diagnostic& diagnostic) {

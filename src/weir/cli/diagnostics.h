@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "weir/base/diagnostic.h"
 #include "weir/cli/json.h"
@@ -10,6 +11,12 @@ namespace weir::cli {
 
 /// As a compiler would: the place and the message, the file's line with a caret, and the hint.
 std::string FormatDiagnostic(const Diagnostic& diagnostic, bool colour);
+
+/// As a workflow command of GitHub Actions. One that has no place in a file goes to `file`.
+std::string FormatAnnotation(const Diagnostic& diagnostic, const std::string& file);
+
+/// By file, line and column.
+std::vector<Diagnostic> InOrderOfPlace(std::vector<Diagnostic> diagnostics);
 
 Json ToJson(const Diagnostic& diagnostic);
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <tuple>
 
 #include "weir/base/secrets.h"
@@ -33,12 +32,9 @@ void Report::Note(std::string_view line) {
 }
 
 void Report::Add(const Diagnostics& diagnostics) {
-  std::vector<Diagnostic> ordered = diagnostics.all();
-  std::ranges::stable_sort(ordered, {}, [](const Diagnostic& diagnostic) {
-    const Location& place = diagnostic.location;
-    return std::tie(place.file, place.line, place.column);
-  });
-  for (const Diagnostic& diagnostic : ordered) Tell(diagnostic, ErrorKind::kInvalid);
+  for (const Diagnostic& diagnostic : InOrderOfPlace(diagnostics.all())) {
+    Tell(diagnostic, ErrorKind::kInvalid);
+  }
 }
 
 void Report::Fail(const Error& error) { Tell(error, error.kind); }
