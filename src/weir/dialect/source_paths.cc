@@ -74,7 +74,7 @@ class SourcePaths {
   }
 
   void SetName(const Node& setting) {
-    const std::optional<std::string> name = reader_.Value(setting, reader_.needs().source);
+    const std::optional<std::string> name = ReadKey(setting);
     const Target target = Find(setting);
     if (target.field == nullptr || !name) return;
     if (!target.has_key) {
@@ -100,6 +100,13 @@ class SourcePaths {
     Field* field = nullptr;
     bool has_key = false;
   };
+
+  /// `{ literal: "${x}" }` is the way to give a key that looks like a placeholder.
+  std::optional<std::string> ReadKey(const Node& setting) {
+    if (!setting["literal"].is_string()) return reader_.Value(setting, reader_.needs().source);
+    reader_.CheckKeys(setting, {"literal"});
+    return setting["literal"].text;
+  }
 
   Target Find(const Node& setting) {
     const Result<Target> target = Resolve(setting.key);
