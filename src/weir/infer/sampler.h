@@ -15,7 +15,8 @@ struct InferredFields {
   /// Each name is an identifier, and unique among its siblings in any case. `source_name` is set
   /// where the record's key is another.
   Schema fields;
-  /// Why a field has its type, where that is not evident; by its path as `source_names` spells it.
+  /// Why a field has its type, where that is not evident; by its path of names, as in
+  /// `items.sku`. A remark on an array or map may be about what it holds.
   std::map<std::string, std::string> remarks;
 };
 

@@ -13,18 +13,6 @@
 namespace weir::json {
 namespace {
 
-std::string_view KindOf(char first) {
-  switch (first) {
-    case '{': return "an object";
-    case '[': return "an array";
-    case '"': return "a string";
-    case 't':
-    case 'f': return "a boolean";
-    case 'n': return "null";
-    default: return "a number";
-  }
-}
-
 /// The first attempt at a row gives up at anything unusual. Only then is its syntax examined for a
 /// message, and are its repeated keys found, which a second attempt passes over.
 class Walker final : public RowReader {
@@ -240,13 +228,7 @@ class Walker final : public RowReader {
     return tokens_.Consume('}');
   }
 
-  Escapes TakeString(std::string_view& text) {
-    text = Unquoted(tokens_.Take());
-    if (!tokens_.IsEscaped(text)) return Escapes::kValid;
-    const Escapes escapes = Unescape(text, unescaped_);
-    text = unescaped_;
-    return escapes;
-  }
+  Escapes TakeString(std::string_view& text) { return json::TakeString(tokens_, text, unescaped_); }
 
   /// Records what became of the value that was taken from `start` on.
   bool Note(Verdict verdict, const Node& node, Tokens::Mark start) {
@@ -290,6 +272,18 @@ class Walker final : public RowReader {
 }  // namespace
 
 std::unique_ptr<RowReader> MakeRowReader() { return std::make_unique<Walker>(); }
+
+std::string_view KindOf(char first) {
+  switch (first) {
+    case '{': return "an object";
+    case '[': return "an array";
+    case '"': return "a string";
+    case 't':
+    case 'f': return "a boolean";
+    case 'n': return "null";
+    default: return "a number";
+  }
+}
 
 Fault NotJson(std::string_view bytes, std::string_view reason) {
   return {.value = std::string(bytes),

@@ -26,6 +26,9 @@ class RowReader {
 
 std::unique_ptr<RowReader> MakeRowReader();
 
+/// What a value that begins with `first` is, as in "an array".
+std::string_view KindOf(char first);
+
 Fault NotJson(std::string_view bytes, std::string_view reason);
 /// After a walk that stopped at the faulty token.
 Fault SyntaxFault(std::string_view bytes, const Tokens& tokens);

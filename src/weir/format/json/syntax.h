@@ -28,6 +28,15 @@ enum class Escapes : std::uint8_t {
 /// Replaces `text` with what the inside of a string stands for.
 Escapes Unescape(std::string_view escaped, std::string& text);
 
+/// Moves past a string, and sets `text` to what it stands for, which may lie in `buffer`.
+inline Escapes TakeString(Tokens& tokens, std::string_view& text, std::string& buffer) {
+  text = Unquoted(tokens.Take());
+  if (!tokens.IsEscaped(text)) return Escapes::kValid;
+  const Escapes escapes = Unescape(text, buffer);
+  text = buffer;
+  return escapes;
+}
+
 /// Moves past one value, checking all of it. On failure the cursor is at the faulty token.
 bool SkipValue(Tokens& tokens);
 
