@@ -216,12 +216,12 @@ class FlagParser {
     Add("--registry", "URL", "The schema registry", "a URL", init.registry, ReadText);
     Add("--fluss", "DB.TABLE", "Take the columns of this Fluss table", "DB.TABLE", init.fluss,
         ReadText);
-    Add("--message", "NAME", "The message of a .proto that has several", "a name", init.message,
-        ReadText);
+    Add("--message", "NAME", "The Protobuf message, where there are several", "a name",
+        init.message, ReadText);
     Add("--explode", "PATH", "Make a row of each element of this array", "a path", init.explode,
         ReadText);
-    AddList("--property", "NAME=VALUE", "A setting of the client of Kafka or Fluss",
-            init.properties);
+    AddList("--property", "NAME=VALUE",
+            "A setting of the client of Kafka or Fluss, or registry.NAME", init.properties);
     Add("--limit", "N", "Sample this many records (a file: all; a topic: 10000)",
         "a whole number from 1", invocation_.limit, ReadCount<std::int64_t>);
     Add("--out", "FILE", "Write here, and not to standard output", "a file", init.out, ReadText);

@@ -24,6 +24,8 @@ struct Primitive {
 };
 
 constexpr std::array kPrimitives = {
+    Primitive{"Int8", TypeKind::kInt8},
+    Primitive{"Int16", TypeKind::kInt16},
     Primitive{"Int32", TypeKind::kInt32},
     Primitive{"Int64", TypeKind::kInt64},
     Primitive{"UInt32", TypeKind::kUInt32},
@@ -39,6 +41,7 @@ constexpr std::array kPrimitives = {
     Primitive{"UnixMicros", TypeKind::kTimestamp, kMicros},
     Primitive{"UnixNanos", TypeKind::kTimestamp, kNanos},
     Primitive{"Json", TypeKind::kJson},
+    Primitive{"Uuid", TypeKind::kUuid},
     // What the other spellings call some of those.
     Primitive{"String", TypeKind::kString},
     Primitive{"float32", TypeKind::kFloat},
@@ -46,7 +49,7 @@ constexpr std::array kPrimitives = {
     Primitive{"binary", TypeKind::kBinary},
 };
 
-const Keys kTypeKeys = {"primitive", "struct", "list", "decimal", "timestamp", "map"};
+const Keys kTypeKeys = {"primitive", "struct", "list", "decimal", "timestamp", "time", "map"};
 
 bool HasTypeKey(const Node& node) {
   return std::ranges::any_of(kTypeKeys, [&](auto key) { return Option(node, key).exists(); });
@@ -121,13 +124,15 @@ class FieldReader {
     } else {
       field = ReadWrappedField(node, depth);
     }
-    if (field) field->location = NameOf(node).exists() ? NameOf(node).location : node.place();
+    if (!field) return std::nullopt;
+    field->location = NameOf(node).exists() ? NameOf(node).location : node.place();
+    field->description = node["description"].text;
     return field;
   }
 
   /// `{ field_name, field_type: { type: TYPE }, nullable }`
   std::optional<Field> ReadWrappedField(const Node& node, int depth) {
-    CheckOptions(reader_, node, {"field_name", "field_type", "nullable"});
+    CheckOptions(reader_, node, {"field_name", "field_type", "nullable", "description"});
     const Node& wrapper = Need(node, "field_type");
     CheckOptions(reader_, wrapper, {"type"});
     std::optional<Field> field = ReadType(Need(wrapper, "type"), depth);
@@ -144,24 +149,28 @@ class FieldReader {
     const std::string kind = Unspelled(type.text);
     std::optional<Field> field;
     if (kind == "struct") {
-      CheckOptions(reader_, node, {"name", "type", "required", "fields"});
+      CheckOptions(reader_, node, {"name", "type", "required", "description", "fields"});
       field = ReadStruct(node, depth);
     } else if (kind == "list") {
-      CheckOptions(reader_, node, {"name", "type", "required", "items"});
+      CheckOptions(reader_, node, {"name", "type", "required", "description", "items"});
       field = ReadList(Need(node, "items"), depth);
     } else if (kind == "map") {
-      CheckOptions(reader_, node, {"name", "type", "required", "key", "value"});
+      CheckOptions(reader_, node, {"name", "type", "required", "description", "key", "value"});
       field = ReadMap(node, depth);
     } else if (kind == "decimal128" || kind == "decimal") {
-      CheckOptions(reader_, node, {"name", "type", "required", "precision", "scale"});
+      CheckOptions(reader_, node,
+                   {"name", "type", "required", "description", "precision", "scale"});
       field = ReadDecimal(node);
     } else if (kind == "timestamp") {
-      CheckOptions(reader_, node, {"name", "type", "required", "unit", "zone"});
+      CheckOptions(reader_, node, {"name", "type", "required", "description", "unit", "zone"});
       field = ReadTimestamp(node, kMillis);
+    } else if (kind == "time") {
+      CheckOptions(reader_, node, {"name", "type", "required", "description", "unit"});
+      field = ReadTime(node, kMillis);
     } else {
       field = type.is_object() ? ReadType(type, depth) : ReadPrimitive(type);
       // The keys of a misspelt type would all look wrong.
-      if (field) CheckOptions(reader_, node, {"name", "type", "required"});
+      if (field) CheckOptions(reader_, node, {"name", "type", "required", "description"});
     }
     const bool required = ReadFlag(reader_, Option(node, "required"));
     if (!field || !reader_.IsIntact(node, {"required"})) return std::nullopt;
@@ -192,6 +201,10 @@ class FieldReader {
     if (type->kind == "decimal") {
       CheckOptions(reader_, body, {"precision", "scale"});
       return ReadDecimal(body);
+    }
+    if (type->kind == "time") {
+      CheckOptions(reader_, body, {"unit"});
+      return ReadTime(body, kMicros);
     }
     CheckOptions(reader_, body, {"unit", "zone"});
     return ReadTimestamp(body, kMicros);
@@ -242,20 +255,29 @@ class FieldReader {
     return Typed(Type::Decimal(static_cast<int>(*precision), static_cast<int>(*scale)));
   }
 
+  std::optional<EpochUnit> ReadUnit(const Node& node) {
+    return reader_.Choice<EpochUnit>(node, true,
+                                     {{"second", kSeconds},
+                                      {"millisecond", kMillis},
+                                      {"microsecond", kMicros},
+                                      {"nanosecond", kNanos},
+                                      {"seconds", kSeconds},
+                                      {"millis", kMillis},
+                                      {"micros", kMicros},
+                                      {"nanos", kNanos}});
+  }
+
+  std::optional<Field> ReadTime(const Node& node, EpochUnit default_unit) {
+    const Node& unit_node = Option(node, "unit");
+    const EpochUnit unit = ReadUnit(unit_node).value_or(default_unit);
+    if (reader_.IsBlamed(unit_node)) return std::nullopt;
+    return Typed(Type::Time(3 * static_cast<int>(unit)));
+  }
+
   std::optional<Field> ReadTimestamp(const Node& node, EpochUnit default_unit) {
     const Node& unit_node = Option(node, "unit");
     const Node& zone_node = Option(node, "zone");
-    const EpochUnit unit = reader_
-                               .Choice<EpochUnit>(unit_node, true,
-                                                  {{"second", kSeconds},
-                                                   {"millisecond", kMillis},
-                                                   {"microsecond", kMicros},
-                                                   {"nanosecond", kNanos},
-                                                   {"seconds", kSeconds},
-                                                   {"millis", kMillis},
-                                                   {"micros", kMicros},
-                                                   {"nanos", kNanos}})
-                               .value_or(default_unit);
+    const EpochUnit unit = ReadUnit(unit_node).value_or(default_unit);
     const auto is_zoned = [](std::string_view text) -> std::optional<bool> {
       const std::string zone = Lowercase(text);
       if (zone == "utc" || zone == "+00:00" || zone == "true") return true;

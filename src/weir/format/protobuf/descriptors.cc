@@ -52,6 +52,16 @@ std::optional<int> ConfluentParameter(const pb::FieldDescriptor& field, std::str
   return std::nullopt;
 }
 
+std::string CommentOf(const pb::FieldDescriptor& field) {
+  pb::SourceLocation place;
+  if (!field.GetSourceLocation(&place)) return {};
+  const std::string& lines =
+      place.leading_comments.empty() ? place.trailing_comments : place.leading_comments;
+  std::string comment;
+  for (const std::string_view line : Split(lines, '\n')) comment.append(Trim(line)) += ' ';
+  return IsUtf8(comment) ? std::string(Trim(comment)) : "";
+}
+
 /// Copies descriptors into a TypeSet.
 class Converter {
  public:
@@ -117,7 +127,8 @@ class Converter {
         .message = field.message_type() != nullptr ? messages_.at(field.message_type()) : nullptr,
         .enumeration = field.enum_type() != nullptr ? Convert(*field.enum_type()) : nullptr,
         .precision = ConfluentParameter(field, "precision"),
-        .scale = ConfluentParameter(field, "scale")};
+        .scale = ConfluentParameter(field, "scale"),
+        .comment = CommentOf(field)};
   }
 
   const EnumType* Convert(const pb::EnumDescriptor& descriptor) {

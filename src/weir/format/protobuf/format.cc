@@ -105,31 +105,6 @@ Status CheckUnstructured(const ProtobufFormat& format, const Schema& fields) {
               "declare just that field, or remove the option");
 }
 
-/// Follows Confluent's message indexes, and takes them from the front of `bytes`.
-const MessageType* TakeIndexes(const TypeSet::File& file, std::string_view& bytes) {
-  WireReader reader(bytes);
-  std::uint64_t bits = 0;
-  if (!reader.ReadVarint(bits) || FromZigZag(bits) < 0) return nullptr;
-  // A count of 0 stands for the one index 0.
-  const std::int64_t count = FromZigZag(bits);
-  const MessageType* type = nullptr;
-  for (std::int64_t level = 0; level < std::max<std::int64_t>(count, 1); ++level) {
-    if (count > 0 && !reader.ReadVarint(bits)) return nullptr;
-    const std::vector<const MessageType*>& choices = type != nullptr ? type->nested : file.messages;
-    const std::int64_t index = FromZigZag(bits);
-    if (index < 0 || index >= std::ssize(choices)) return nullptr;
-    type = choices[index];
-    if (!type->is_map_entry) continue;
-    // No record is a map's entry, so the producer has not counted those.
-    auto declared = choices | std::views::filter([](auto* of) { return !of->is_map_entry; });
-    const auto found = std::ranges::next(declared.begin(), index, declared.end());
-    if (found == declared.end()) return nullptr;
-    type = *found;
-  }
-  bytes = reader.rest();
-  return type;
-}
-
 void AppendIndexes(const std::vector<int>& indexes, std::string& header) {
   if (indexes == std::vector{0}) {
     header += '\0';

@@ -35,6 +35,7 @@ class Inference {
     Field field = member.repeated ? Field{.type = SequenceOf(member, depth), .required = true}
                                   : ValueOf(member, depth);
     field.name = member.name;
+    field.description = member.comment;
     field.required = field.required && (member.required || !member.has_presence);
     return field;
   }

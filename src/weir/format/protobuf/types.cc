@@ -43,19 +43,6 @@ bool IsWrapper(const MessageType& type) {
          name.substr(name.rfind('.') + 1).starts_with(kBoxPrefix);
 }
 
-/// The messages at the top of the files that no other imports.
-std::vector<const MessageType*> Outermost(const TypeSet& types) {
-  std::vector<const MessageType*> found;
-  for (const TypeSet::File& file : types.files) {
-    const auto imports_it = [&](const TypeSet::File& other) {
-      return std::ranges::contains(other.imports, file.name);
-    };
-    if (std::ranges::any_of(types.files, imports_it)) continue;
-    found.insert(found.end(), file.messages.begin(), file.messages.end());
-  }
-  return found;
-}
-
 std::string ListNames(const std::vector<const MessageType*>& messages) {
   constexpr std::size_t kMostListed = 10;
   if (messages.empty()) return "the schema declares no message";
@@ -141,6 +128,42 @@ Result<const MessageType*> TypeSet::Choose(std::string_view name) const {
   return Fail(ErrorKind::kInvalid, "protobuf-message",
               fmt::format("the Protobuf schema has no message '{}'", Printable(name)),
               hint.empty() ? ListNames(outermost) : hint);
+}
+
+std::vector<const MessageType*> Outermost(const TypeSet& types) {
+  std::vector<const MessageType*> found;
+  for (const TypeSet::File& file : types.files) {
+    const auto imports_it = [&](const TypeSet::File& other) {
+      return std::ranges::contains(other.imports, file.name);
+    };
+    if (std::ranges::any_of(types.files, imports_it)) continue;
+    found.insert(found.end(), file.messages.begin(), file.messages.end());
+  }
+  return found;
+}
+
+const MessageType* TakeIndexes(const TypeSet::File& file, std::string_view& bytes) {
+  WireReader reader(bytes);
+  std::uint64_t bits = 0;
+  if (!reader.ReadVarint(bits) || FromZigZag(bits) < 0) return nullptr;
+  // A count of 0 stands for the one index 0.
+  const std::int64_t count = FromZigZag(bits);
+  const MessageType* type = nullptr;
+  for (std::int64_t level = 0; level < std::max<std::int64_t>(count, 1); ++level) {
+    if (count > 0 && !reader.ReadVarint(bits)) return nullptr;
+    const std::vector<const MessageType*>& choices = type != nullptr ? type->nested : file.messages;
+    const std::int64_t index = FromZigZag(bits);
+    if (index < 0 || index >= std::ssize(choices)) return nullptr;
+    type = choices[index];
+    if (!type->is_map_entry) continue;
+    // No record is a map's entry, so the producer has not counted those.
+    auto declared = choices | std::views::filter([](auto* of) { return !of->is_map_entry; });
+    const auto found = std::ranges::next(declared.begin(), index, declared.end());
+    if (found == declared.end()) return nullptr;
+    type = *found;
+  }
+  bytes = reader.rest();
+  return type;
 }
 
 Wire WireOf(Kind kind) {

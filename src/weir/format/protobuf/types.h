@@ -101,6 +101,8 @@ struct Member {
   /// A decimal's digits, where Confluent's field option gives them.
   std::optional<int> precision;
   std::optional<int> scale;
+  /// The comment before it in its file, or else the one after it.
+  std::string comment;
 
   [[nodiscard]] bool is_map() const;
   [[nodiscard]] bool is_integer() const;
@@ -162,6 +164,12 @@ struct TypeSet {
   /// The message that `messageName` names; if that is empty, the only one there is.
   [[nodiscard]] Result<const MessageType*> Choose(std::string_view name) const;
 };
+
+/// The top-level messages of the files that no other imports.
+std::vector<const MessageType*> Outermost(const TypeSet& types);
+/// Follows Confluent's message indexes, and takes them from the front of `bytes`. Null if they
+/// select nothing.
+const MessageType* TakeIndexes(const TypeSet::File& file, std::string_view& bytes);
 
 Wire WireOf(Kind kind);
 /// By its name, if its fields are those that the name promises.

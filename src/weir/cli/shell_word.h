@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace weir::cli {
+
+/// `text` as one word of a command that is shown to the user.
+std::string ShellWord(std::string_view text);
+
+}  // namespace weir::cli
