@@ -105,8 +105,11 @@ class Drafter {
     WEIR_ASSIGN(const Node json, ParseDocument(text, Syntax::kJson, sample_));
     AvroFormat format{.reader_schema = EmitJson(json)};
     Result<Schema> fields = InferFields(AvroFormat(), {}, format.reader_schema);
-    if (!fields) fields.error().location.file = sample_;
-    WEIR_ASSIGN(draft_.source.fields, std::move(fields));
+    if (!fields) {
+      fields.error().location.file = sample_;
+      return std::unexpected(std::move(fields).error());
+    }
+    draft_.source.fields = *std::move(fields);
     draft_.origin = "the Avro schema " + sample_;
     if (flags_.registry) format = {.confluent = ConfluentFraming()};
     format.raw_datums = flags_.topic && !flags_.registry;
