@@ -21,6 +21,8 @@ IN_TEST_ENV := tools/in_environment.sh tests/environment.yml
 IN_FUZZ_ENV := tools/in_environment.sh tests/fuzz/environment.yml
 
 DEMO := examples/orders/contract.yaml --warehouse build/demo
+# At full counts, or under the sanitizers, tests compute more than they wait.
+UNCROWDED = PYTEST_ADDOPTS="-n $(shell nproc)"
 
 MAKEFLAGS += --no-print-directory
 # Ninja and the linters use every core themselves, and the steps of a target depend on their order.
@@ -48,8 +50,8 @@ e2e: ## Run the end-to-end tests, or those that ARGS names, without building
 	@$(IN_TEST_ENV) pytest $(ARGS)
 
 soak: ## Run every test at full counts, then at small counts under ASan and UBSan, then the fuzzers
-	@WEIR_SOAK=1 $(MAKE) unit e2e
-	@$(MAKE) unit e2e PRESET=sanitize WEIR_BINARY=build/sanitize/weir
+	@WEIR_SOAK=1 $(MAKE) unit e2e $(UNCROWDED)
+	@$(MAKE) unit e2e PRESET=sanitize WEIR_BINARY=build/sanitize/weir $(UNCROWDED)
 	@$(MAKE) fuzz
 
 fuzz: ## Run each fuzzer for FUZZ_SECONDS, under ASan and UBSan

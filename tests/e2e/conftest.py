@@ -1,36 +1,18 @@
 """The fixtures of the end-to-end tests, which docs/testing.md describes."""
 
-import os
 import random
 import uuid
+from functools import partial
 
 import pytest
 
 from support import SEED, Topic, Weir
-from testbed.catalog import Catalog
-from testbed.fluss import Fluss
 from testbed.iceberg_java import IcebergJava
-from testbed.kafka import Kafka
 from testbed.proxy import HttpProxy
 from testbed.registry import Registry
-from testbed.s3 import S3
 from testbed.tables import LocalTable, ParquetFolder, RestTable
 
-os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-
-_SERVERS = {"kafka", "s3", "fluss", "old_fluss", "any_fluss", "replicated_fluss"}
 _REST_TABLE = pytest.param("rest_table", marks=pytest.mark.server)
-
-
-def pytest_terminal_summary(terminalreporter):
-    terminalreporter.write_line(f"WEIR_SEED={SEED}")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if _SERVERS & set(item.fixturenames):
-            item.add_marker("server")
 
 
 @pytest.fixture
@@ -50,39 +32,36 @@ def rng(request):
     return random.Random(f"{SEED} {request.node.name}")
 
 
-@pytest.fixture(scope="session")
-def kafka(tmp_path_factory):
-    with Kafka(tmp_path_factory.mktemp("kafka")) as server:
-        yield server
+@pytest.fixture
+def kafka(shared_server):
+    return shared_server("kafka")
+
+
+@pytest.fixture
+def s3(shared_server):
+    return shared_server("s3")
+
+
+@pytest.fixture
+def catalog(shared_server):
+    return shared_server("catalog")
 
 
 @pytest.fixture(scope="session")
-def s3(tmp_path_factory):
-    with S3(tmp_path_factory.mktemp("s3")) as server:
-        yield server
-
-
-@pytest.fixture(scope="session")
-def catalog(tmp_path_factory, s3):
-    with Catalog(tmp_path_factory.mktemp("catalog"), s3) as server:
-        yield server
-
-
-@pytest.fixture(scope="session")
-def fluss(tmp_path_factory):
-    with Fluss(tmp_path_factory.mktemp("fluss")) as cluster:
+def fluss(testbed):
+    with testbed.new_cluster("fluss") as cluster:
         yield cluster
 
 
 @pytest.fixture(scope="session")
-def old_fluss(tmp_path_factory):
-    with Fluss(tmp_path_factory.mktemp("old_fluss"), version="0.7.0") as cluster:
+def old_fluss(testbed):
+    with testbed.new_cluster("old_fluss") as cluster:
         yield cluster
 
 
 @pytest.fixture(scope="session")
-def replicated_fluss(tmp_path_factory):
-    with Fluss(tmp_path_factory.mktemp("replicated_fluss"), tablet_servers=2) as cluster:
+def replicated_fluss(testbed):
+    with testbed.new_cluster("replicated_fluss") as cluster:
         yield cluster
 
 
@@ -93,9 +72,8 @@ def any_fluss(request):
 
 
 @pytest.fixture(scope="session")
-def java():
-    with IcebergJava() as library:
-        yield library
+def java(testbed):
+    return IcebergJava(partial(testbed.keeper.call, "java", "answer"))
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import os
 import re
 import time
 
+import pytest
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartition
 
 from support import assert_rows, contract, eventually
@@ -215,6 +216,7 @@ def test_a_corrupt_batch_stops_the_run(weir, topic, local_table):
     assert_rows(local_table.rows(), ids([111, 333]))
 
 
+@pytest.mark.alone
 def test_a_truncated_log_stops_the_run_however_far_it_has_grown_again(
     weir, kafka, new_topic, tmp_path
 ):
@@ -238,6 +240,7 @@ def test_a_truncated_log_stops_the_run_however_far_it_has_grown_again(
         assert_rows(table.rows(), ids([*range(6), *range(100, 100 + count)]))
 
 
+@pytest.mark.alone
 def test_a_run_outlasts_a_broker_that_restarts(weir, kafka, topic, local_table, parquet_folder):
     topic.produce(ids([0]))
     lasting, leaving = (
@@ -262,6 +265,7 @@ def test_a_run_outlasts_a_broker_that_restarts(weir, kafka, topic, local_table, 
         assert_rows(target.rows(), ids(range(3)))
 
 
+@pytest.mark.alone
 def test_a_broker_that_hangs_is_an_outage(weir, kafka, topic, local_table):
     running = weir.start("run", job(local_table, topic), *FAST)
     running.until_logged("reading topic")

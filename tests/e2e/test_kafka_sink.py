@@ -22,6 +22,9 @@ FIELDS = {"id": "long!", "note": "string"}
 POSITIONS = "_weir_positions"
 NOTE_KEY = {"format": "raw", "columns": ["note"]}
 
+# Several of these hold a transaction open on POSITIONS, which would stall the others.
+pytestmark = pytest.mark.xdist_group("kafka_sink")
+
 
 def job(source, out, *, fields=FIELDS, kafka=None, commit_interval="100ms", **options):
     """`kafka` has more keys of the sink's connector."""
@@ -43,6 +46,9 @@ def assert_holds(out, numbers):
 
 def stored(out):
     """The position records that were committed for a topic, oldest first."""
+    # Another test's open transaction hides what was written after it began.
+    end = out.kafka.end_offsets(POSITIONS)[0]
+    eventually(lambda: out.kafka.end_offsets(POSITIONS, committed=True)[0] >= end)
     messages = Topic(out.kafka, POSITIONS).messages()
     return [json.loads(m.value()) for m in messages if m.key() == f"{out.name}/events".encode()]
 
@@ -208,6 +214,7 @@ def test_topics_that_do_not_fit(weir, topic, new_topic):
         assert outcome.error_codes == ["kafka-unfit-topic"]
 
 
+@pytest.mark.alone
 def test_a_positions_topic_that_is_not_compacted_is_refused(weir, kafka, out, records):
     if POSITIONS in topic_names(kafka):
         kafka.delete_topic(POSITIONS)

@@ -1,10 +1,11 @@
 """The folder `$WEIR_CACHE`, which clones and concurrent test runs share."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+
+from testbed.locks import locked
 
 
 def cache_folder() -> Path:
@@ -15,8 +16,7 @@ def cache_folder() -> Path:
 def made_once(folder: Path, make: Callable[[Path], None]) -> Path:
     """Gives `folder`. If it is missing, `make` creates it under a lock and another name."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with folder.with_name(f"{folder.name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder.with_name(f"{folder.name}.lock")):
         if not folder.exists():
             partial = folder.with_name(f"{folder.name}.partial")
             shutil.rmtree(partial, ignore_errors=True)

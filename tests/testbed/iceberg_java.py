@@ -1,10 +1,12 @@
 """Apache Iceberg's Java library as a second reader, and as the other engine that shares a table."""
 
 import json
-import subprocess
+import threading
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
+from pathlib import Path
+from subprocess import PIPE
 from typing import Any, Self
 from uuid import UUID
 
@@ -17,21 +19,40 @@ from testbed.tables import IcebergTable, LocalTable, Row
 type Where = Mapping[str, Any] | None
 
 
-class IcebergJava:
-    """One JVM, which runs within a `with` block.
+class IcebergJvm:
+    """Runs TableTool.java within a `with` block, and answers one line at a time."""
 
-    A `where` maps columns, dotted if nested, to the values that they must equal. Java passes over
-    the files and row groups whose statistics rule those values out.
-    """
+    def __init__(self, log: Path) -> None:
+        self._log = log
+        self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         command = java_command("iceberg", "TableTool", heap_megabytes=1024)
-        self._process = spawn(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        with self._log.open("ab") as log:
+            self._process = spawn(command, stdin=PIPE, stdout=PIPE, stderr=log)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._process.kill()
         self._process.communicate()
+
+    def answer(self, request: str) -> bytes:
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        with self._lock:
+            self._process.stdin.write(request.encode() + b"\n")
+            self._process.stdin.flush()
+            return self._process.stdout.readline() or b'{"error": "the JVM has ended"}'
+
+
+class IcebergJava:
+    """A `where` maps columns, dotted if nested, to the values that they must equal.
+
+    Java passes over the files and row groups whose statistics rule those values out.
+    """
+
+    def __init__(self, answer: Callable[[str], bytes]) -> None:
+        self._answer = answer
 
     def rows(self, table: IcebergTable, where: Where = None) -> list[Row]:
         """With the same Python types as `table.rows()`."""
@@ -59,12 +80,8 @@ class IcebergJava:
         self._ask(table, "expire")
 
     def _ask(self, table: IcebergTable, action: str, **arguments: Any) -> Any:
-        assert self._process.stdin is not None
-        assert self._process.stdout is not None
         request = {"action": action, **table.java_address(), **arguments}
-        self._process.stdin.write(json.dumps(request, default=_encode).encode() + b"\n")
-        self._process.stdin.flush()
-        reply = json.loads(self._process.stdout.readline() or '{"error": "the JVM has ended"}')
+        reply = json.loads(self._answer(json.dumps(request, default=_encode)))
         if "error" in reply:
             raise RuntimeError(f"Iceberg's Java library failed: {reply['error']}")
         return reply["result"]

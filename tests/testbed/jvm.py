@@ -11,12 +11,16 @@ from functools import cache
 from pathlib import Path
 
 from testbed.cache import cache_folder, made_once
+from testbed.locks import locked
 
 _PROJECTS = Path(__file__).parent / "java"
 _COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 # Conda's Java has a trust store of its own, without the authorities added to this machine's.
 _SYSTEM_TRUST_STORES = [Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/cacerts")]
-_QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
+_QUICK_START = [
+    *("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"),
+    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+]
 # Common sources name a package as the newest version does.
 _FORMER_PACKAGES = {"fluss/0.7.0": {"org.apache.fluss": "com.alibaba.fluss"}}
 
@@ -62,7 +66,9 @@ def _fetch_jars(pom: Path, out: Path) -> None:
     env["MAVEN_OPTS"] = " ".join([*trust[:1], env.get("MAVEN_OPTS", "")])
     repository = f"-Dmaven.repo.local={cache_folder() / 'java/repository'}"
     command = ["mvn", "-B", "-q", repository, "-f", str(pom), f"-DoutputDirectory={out}"]
-    subprocess.run([*command, _COPY_JARS], env=env, check=True)
+    # Maven does not guard its repository against a second Maven.
+    with locked(cache_folder() / "java/repository.lock"):
+        subprocess.run([*command, _COPY_JARS], env=env, check=True)
 
 
 def _compile(sources: list[Path], renamed: Mapping[str, str], jars: Path, out: Path) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from confluent_kafka import KafkaException, Producer, TopicPartition
+from confluent_kafka import IsolationLevel, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec
 from confluent_kafka.cimpl import NewPartitions, NewTopic
 
@@ -73,6 +73,9 @@ class Kafka(Server):
         )
         self._admin: AdminClient | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_admin": None}
+
     def start(self) -> None:
         self._admin = None
         command = java_command("kafka", "Broker", heap_megabytes=512)
@@ -121,14 +124,16 @@ class Kafka(Server):
         self.admin.create_partitions([request])[name].result(TIMEOUT_SECONDS)
         _wait_until(lambda: len(self.end_offsets(name)) == partitions)
 
-    def end_offsets(self, name: str) -> dict[int, int]:
+    def end_offsets(self, name: str, *, committed: bool = False) -> dict[int, int]:
+        """If `committed`, a partition ends where its first open transaction begins."""
+        level = IsolationLevel.READ_COMMITTED if committed else IsolationLevel.READ_UNCOMMITTED
         partitions = self.admin.list_topics(name, TIMEOUT_SECONDS).topics[name].partitions
         if not partitions:
             return {}
         wanted = {TopicPartition(name, partition): OffsetSpec.latest() for partition in partitions}
         return {
             key.partition: answer.result(TIMEOUT_SECONDS).offset
-            for key, answer in self.admin.list_offsets(wanted).items()
+            for key, answer in self.admin.list_offsets(wanted, isolation_level=level).items()
         }
 
     def _is_ready(self) -> bool:

@@ -1,5 +1,6 @@
 """Child processes that cannot outlive their parent, and the ports that they listen on."""
 
+import ctypes
 import random
 import signal
 import socket
@@ -17,6 +18,7 @@ START_SECONDS = 180
 
 # Below the range from which Linux gives ports to clients.
 _PORTS = range(10_000, 32_000)
+_PR_SET_PDEATHSIG = 1
 _reservations: list[socket.socket] = []
 # The parent-death signal comes when the thread that forked ends, so one lasting thread forks all.
 _spawner = ThreadPoolExecutor(max_workers=1)
@@ -50,6 +52,11 @@ def spawn(command: Sequence[str | Path], **options: Any) -> subprocess.Popen[byt
     return _spawner.submit(lambda: subprocess.Popen(guarded, **options)).result()
 
 
+def end_with_parent() -> None:
+    """The same for this process, if something else has started it."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
 @contextmanager
 def paused(process: subprocess.Popen[bytes]) -> Iterator[None]:
     """Freezes a process: its connections stay open, and nothing answers on them."""
@@ -76,6 +83,9 @@ class Server(ABC):
     def __exit__(self, *_: object) -> None:
         self._end(signal.SIGKILL)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_process": None}
+
     @abstractmethod
     def start(self) -> None:
         """Returns once the server answers."""
@@ -94,9 +104,21 @@ class Server(ABC):
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        assert self._process is not None
-        with paused(self._process):
+        self.freeze()
+        try:
             yield
+        finally:
+            self.thaw()
+
+    def freeze(self) -> None:
+        self._signal(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self._signal(signal.SIGCONT)
+
+    def _signal(self, how: signal.Signals) -> None:
+        assert self._process is not None
+        self._process.send_signal(how)
 
     def _launch(
         self,

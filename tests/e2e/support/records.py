@@ -11,6 +11,9 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartiti
 from support.timing import PATIENCE_SECONDS
 from testbed.kafka import Kafka
 
+# An idempotent producer often waits half a second for its id.
+_QUICK_AND_IN_ORDER = {"enable.idempotence": False, "max.in.flight": 1}
+
 
 def encode(record):
     """Bytes, text and None (a tombstone) stay as they are; anything else becomes JSON."""
@@ -37,7 +40,7 @@ class Topic:
 
         `properties` are the producer's. `message` may hold `key`, `headers` and `timestamp`.
         """
-        producer = self.kafka.producer(properties)
+        producer = self.kafka.producer(_QUICK_AND_IN_ORDER | (properties or {}))
         outcomes = []
         for record in records:
             producer.produce(
@@ -59,6 +62,8 @@ class Topic:
         unread = set(self.kafka.end_offsets(self.name))
         found = []
         with closing(Consumer(self.kafka.client_properties() | properties)) as consumer:
+            # Without the leaders at hand, it would wait half a second to ask for offsets again.
+            consumer.list_topics(self.name, PATIENCE_SECONDS)
             consumer.assign([TopicPartition(self.name, each, OFFSET_BEGINNING) for each in unread])
             while unread:
                 message = consumer.poll(PATIENCE_SECONDS)
