@@ -60,8 +60,9 @@ class _MainProcess:
         terminalreporter.write_line(f"WEIR_SEED={SEED}")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
-    """None for tests that are named, which then start sooner and can print and be debugged."""
+    """Tests that are named run in one process, which starts sooner and can print and debug."""
     if config.args_source == pytest.Config.ArgsSource.ARGS or config.option.keyword:
         return 0
     return min(_WORKERS_PER_CORE * len(os.sched_getaffinity(0)), _MOST_WORKERS)

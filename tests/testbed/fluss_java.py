@@ -13,6 +13,11 @@ from testbed.process import START_SECONDS, spawn
 
 OPEN_NIO = "--add-opens=java.base/java.nio=ALL-UNNAMED"
 
+_ATTEMPTS = 4
+_NOT_SENT = "Cannot send request to server"
+# These are many requests, of which some may have been sent.
+_WRITES = ("append", "upsert", "delete")
+
 
 class FlussError(RuntimeError):
     """Holds the stack trace of the Java client."""
@@ -51,14 +56,13 @@ class FlussJava:
 
     def ask(self, action: str, seconds: int = START_SECONDS, **arguments: Any) -> Any:
         """FlussTool.java has the actions. `client` adds to the client's settings."""
-        assert self._process.stdin is not None
-        assert self._process.stdout is not None
         client = self._client | arguments.pop("client", {})
         request = {"action": action, "seconds": seconds, "client": client, **arguments}
-        with self._lock:
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
-            self._process.stdin.flush()
-            reply = json.loads(self._process.stdout.readline() or '{"error": "the JVM has ended"}')
+        # On a busy machine, the client of 0.7 can lose a connection as it opens it.
+        for _ in range(_ATTEMPTS):
+            reply = self._exchange(request)
+            if action in _WRITES or _NOT_SENT not in reply.get("error", ""):
+                break
         if "error" in reply:
             raise FlussError(reply["error"])
         return reply["result"]
@@ -73,6 +77,14 @@ class FlussJava:
 
         wait_until(is_answered)
         return answers[0]
+
+    def _exchange(self, request: dict[str, Any]) -> Any:
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        with self._lock:
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+            return json.loads(self._process.stdout.readline() or '{"error": "the JVM has ended"}')
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
