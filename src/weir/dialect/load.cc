@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "weir/dialect/fluid/contract.h"
+#include "weir/dialect/load_text.h"
 #include "weir/dialect/pipeline/file.h"
 #include "weir/dialect/seatunnel/file.h"
 #include "weir/dialect/settings_reader.h"
@@ -30,13 +31,18 @@ Result<Overrides> WithLocalPaths(Overrides overrides) {
 
 Result<Job> LoadJob(const std::string& path, const Overrides& overrides, Needs needs,
                     const FieldInference& infer, Diagnostics& diagnostics) {
+  return LoadJobText(ReadTextFile(path), path, overrides, needs, infer, diagnostics);
+}
+
+Result<Job> LoadJobText(const Result<std::string>& text, const std::string& path,
+                        const Overrides& overrides, Needs needs, const FieldInference& infer,
+                        Diagnostics& diagnostics) {
   if (overrides.dead_letter && overrides.bad_data == BadData::kFail) {
     return Fail(ErrorKind::kUsage, "usage", "--dead-letter and --bad-data fail exclude each other",
                 "a dead letter is a record that was dropped; remove one of the flags");
   }
   WEIR_ASSIGN(const Overrides flags, WithLocalPaths(overrides));
   WEIR_ASSIGN(const std::vector<Assignment> assignments, Assignment::ParseAll(flags.assignments));
-  const Result<std::string> text = ReadTextFile(path);
   if (!text) {
     diagnostics.Add(text.error());
     return Job();

@@ -8,6 +8,7 @@
 
 #include "weir/base/text.h"
 #include "weir/iceberg/schema.h"
+#include "weir/plan/stored_types.h"
 #include "weir/plan/type_rules.h"
 
 namespace weir::iceberg {
@@ -22,7 +23,7 @@ Field FitField(const std::string& path, Field written, const Field& stored, Misf
   if (stored.required && !written.required) {
     misfits.push_back(fmt::format("'{}' is required in the table, but may be null", path));
   }
-  const Type wanted = StoredScalar(written.type);
+  const Type wanted = StoredInIceberg(written.type);
   if (wanted.is_nested() && wanted.kind == stored.type.kind) {
     written.type.children = FitChildren(path + ".", wanted.children, stored.type.children, misfits);
   } else if (wanted == stored.type || Widens(wanted, stored.type)) {

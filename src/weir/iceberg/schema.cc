@@ -10,11 +10,11 @@
 #include "weir/base/text.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/json.h"
+#include "weir/plan/stored_types.h"
 
 namespace weir::iceberg {
 namespace {
 
-constexpr int kMicrosecondDigits = 6;
 /// Far beyond any real table; it only bounds the recursion.
 constexpr int kMaxTableDepth = 200;
 
@@ -25,7 +25,7 @@ void AssignIdsAfter(std::vector<Field>& fields, int& last_id) {
 }
 
 Json TypeToJson(const Type& type) {
-  if (!type.is_nested()) return TypeName(StoredScalar(type));
+  if (!type.is_nested()) return TypeName(StoredInIceberg(type));
   Json json = {{"type", TypeName(type)}};
   for (const Field& child : type.children) {
     if (type.kind == TypeKind::kStruct) {
@@ -110,21 +110,6 @@ Result<Type> TypeFromJson(const Json& json, int depth) {
 }
 
 }  // namespace
-
-Type StoredScalar(const Type& type) {
-  switch (type.kind) {
-    case TypeKind::kInt8:
-    case TypeKind::kInt16: return Type::Of(TypeKind::kInt32);
-    case TypeKind::kUInt32: return Type::Of(TypeKind::kInt64);
-    case TypeKind::kUInt64: return Type::Decimal(kUInt64Digits, 0);
-    case TypeKind::kJson:
-    case TypeKind::kString: return Type::Of(TypeKind::kString);
-    case TypeKind::kBinary: return Type::Of(TypeKind::kBinary);
-    case TypeKind::kTime: return Type::Time(kMicrosecondDigits);
-    case TypeKind::kTimestamp: return Type::Timestamp(kMicrosecondDigits, type.zoned);
-    default: return type;
-  }
-}
 
 std::string TypeName(const Type& type) {
   switch (type.kind) {

@@ -8,9 +8,6 @@
 
 namespace weir::iceberg {
 
-/// The type in which Iceberg stores a scalar, such as int for tinyint.
-Type StoredScalar(const Type& type);
-
 /// Iceberg's name of a stored type: "decimal(18, 2)", "timestamptz", "struct".
 std::string TypeName(const Type& type);
 

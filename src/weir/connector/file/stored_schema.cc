@@ -5,20 +5,10 @@
 
 #include <utility>
 
-#include "weir/columnar/arrow_type.h"
+#include "weir/plan/stored_types.h"
 
 namespace weir::file {
 namespace {
-
-/// Of a type that is not nested.
-Type AsStored(Type type) {
-  type.max_length = 0;
-  if (type.kind == TypeKind::kJson) type.kind = TypeKind::kString;
-  if (type.kind == TypeKind::kTime || type.kind == TypeKind::kTimestamp) {
-    type.precision = TickDigits(type);
-  }
-  return type;
-}
 
 void CompareFields(const Schema& stored, const Schema& wanted, const std::string& prefix,
                    std::vector<std::string>& differences);
@@ -30,7 +20,7 @@ void CompareField(const Field& stored, const Field& wanted, const std::string& p
   };
   if (stored.type.is_nested() && stored.type.kind == wanted.type.kind) {
     CompareFields(stored.type.children, wanted.type.children, path + ".", differences);
-  } else if (AsStored(stored.type) != AsStored(wanted.type)) {
+  } else if (StoredInParquet(stored.type) != StoredInParquet(wanted.type)) {
     differ(ToString(stored.type), ToString(wanted.type));
   }
   if (stored.required != wanted.required) {
