@@ -110,8 +110,8 @@ Result<Catalog> ReadCatalog(const Invocation& invocation, Diagnostics& diagnosti
 Status WriteDocument(const Invocation& invocation, std::string_view text) {
   const std::string& path = *invocation.odcs.output_file;
   const auto refuse = [&](std::string_view reason) {
-    return odcs::Invalid({"output_file"},
-                         fmt::format("the document was not written to {}: {}", Quoted(path), reason));
+    return odcs::Invalid({"output_file"}, fmt::format("the document was not written to {}: {}",
+                                                      Quoted(path), reason));
   };
   std::error_code ignored;
   const std::filesystem::file_status present = std::filesystem::status(path, ignored);

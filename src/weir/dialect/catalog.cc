@@ -36,7 +36,8 @@ Result<Catalog> LoadCatalog(const std::string& path, const Overrides& overrides,
   WEIR_ASSIGN(const auto assignments, Assignment::ParseAll(overrides.assignments));
   WEIR_ASSIGN(const std::string text, ReadTextFile(path));
   if (seatunnel::IsJob(text, path)) {
-    return Fail(ErrorKind::kUsage, "not-supported", "the export of a SeaTunnel job is not supported",
+    return Fail(ErrorKind::kUsage, "not-supported",
+                "the export of a SeaTunnel job is not supported",
                 "give a FLUID contract or a pipeline file", {path});
   }
   WEIR_ASSIGN(const Node root, ReadDocument(text, path, assignments));

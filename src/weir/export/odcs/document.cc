@@ -185,9 +185,8 @@ Diagnostic IncompleteWarning(const CatalogEntry& entry) {
 Result<Export> BuildDocument(const Catalog& catalog, const Identity& identity) {
   std::vector<const CatalogEntry*> entries;
   for (const CatalogEntry& entry : catalog.entries) entries.push_back(&entry);
-  std::ranges::stable_sort(entries, {}, [](const CatalogEntry* entry) {
-    return std::tie(entry->kind, entry->name);
-  });
+  std::ranges::stable_sort(
+      entries, {}, [](const CatalogEntry* entry) { return std::tie(entry->kind, entry->name); });
 
   Export result;
   std::vector<Node> objects;

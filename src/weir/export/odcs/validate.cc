@@ -32,10 +32,9 @@ class Claims {
     const auto [first, is_new] = owners_.try_emplace(name.text, owner, &element);
     if (is_new) return {};
     const auto& [first_owner, first_element] = first->second;
-    return Invalid(element.location,
-                   fmt::format("duplicate {} {}: a collision of {} with {} at {}", sort_,
-                               Quoted(name.text), owner, first_owner,
-                               ToString(first_element->location)));
+    return Invalid(element.location, fmt::format("duplicate {} {}: a collision of {} with {} at {}",
+                                                 sort_, Quoted(name.text), owner, first_owner,
+                                                 ToString(first_element->location)));
   }
 
  private:
