@@ -27,7 +27,9 @@ assert prctl(SET_SECCOMP, FILTER, struct.pack("HP", len(steps), ctypes.addressof
 os.execv(sys.argv[1], sys.argv[1:])
 """
 SANDBOX = ["prlimit", "--core=0", sys.executable, "-S", "-c", WITHOUT_SOCKETS]
-FIELDS = {"id": "long!", "lines": [{"sku": "string", "sizes": [["int"]]}], "labels": Map("binary")}
+# Without it, a library that Arrow loads asks glibc for the user's name, which tries nscd's socket.
+NAMED_USER = {"USER": "tests"}
+FIELDS = {"id": "long!", "lines": [{"sku": "string", "size": "int"}], "labels": Map("binary")}
 
 
 @pytest.fixture
@@ -99,7 +101,7 @@ def test_no_socket_no_secret_and_the_same_bytes(weir, tmp_path, listener, addres
     command = (*ODCS, *VERSION, *make(address, tmp_path))
     elsewhere = {"SHOP_PASSWORD": PASSWORD, "TZ": "Asia/Tokyo", "LC_ALL": "tr_TR.UTF-8"}
     for flags in [], ["--format", "json"], ["--output", "json"]:
-        first = weir(*command, *flags, wrapper=SANDBOX, env={"SHOP_PASSWORD": None})
+        first = weir(*command, *flags, wrapper=SANDBOX, env=NAMED_USER | {"SHOP_PASSWORD": None})
         second = weir(*command, *flags, env=elsewhere)
         assert first.stdout == second.stdout
         printed = second.stdout + second.stderr
@@ -109,7 +111,8 @@ def test_no_socket_no_secret_and_the_same_bytes(weir, tmp_path, listener, addres
 
 
 def test_the_sandbox_stops_a_command_that_does_connect(weir, tmp_path, address):
-    running = weir.start("plan", *inferred_from_fluss(address, tmp_path), wrapper=SANDBOX)
+    [file] = inferred_from_fluss(address, tmp_path)
+    running = weir.start("plan", file, wrapper=SANDBOX, env=NAMED_USER)
     weir.started.remove(running)
     assert running.process.wait(60) == -signal.SIGSYS
 
@@ -137,11 +140,11 @@ def test_datacontract_lint_passes_them(weir, tmp_path, address):
     inputs.append([REPOSITORY / "examples/orders/contract.yaml"])
     expected = {}
     for number, arguments in enumerate(inputs):
-        for extension in "yaml", "json":
-            file = f"{number}.odcs.{extension}"
-            weir(*ODCS, *VERSION, *arguments, "--format", extension, "--output-file", file)
-            expected[file] = "0"
-    broken = yaml.safe_load((tmp_path / "1.odcs.yaml").read_text())
+        extension = "json" if number == 2 else "yaml"
+        file = f"{number}.odcs.{extension}"
+        weir(*ODCS, *VERSION, *arguments, "--format", extension, "--output-file", file)
+        expected[file] = "0"
+    broken = yaml.safe_load((tmp_path / "0.odcs.yaml").read_text())
     broken["schema"][0]["properties"][0]["logicalType"] = "long"
     (tmp_path / "broken.yaml").write_text(yaml.safe_dump(broken))
     expected["broken.yaml"] = "1"

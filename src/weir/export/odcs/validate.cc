@@ -13,7 +13,27 @@
 namespace weir::odcs {
 namespace {
 
-Status CheckOfficialSchema(const Node& document) {
+/// Moves the properties at every depth below `element` to `flat`.
+void Unnest(Node& element, std::vector<Node>& flat) {
+  if (Node* items = element.Find("items")) Unnest(*items, flat);
+  Node* properties = element.Find("properties");
+  if (properties == nullptr) return;
+  for (Node& property : std::exchange(properties->children, {})) {
+    Unnest(property, flat);
+    flat.push_back(std::move(property));
+  }
+}
+
+Status CheckOfficialSchema(Node document) {
+  // The schema asks the same of a property at any depth, and asks it twice of those in an array.
+  // Side by side they get the same verdict, in a time that does not double with each array.
+  if (Node* objects = document.Find("schema")) {
+    for (Node& object : objects->children) {
+      std::vector<Node> flat;
+      Unnest(object, flat);
+      if (Node* properties = object.Find("properties")) properties->children = std::move(flat);
+    }
+  }
   WEIR_ASSIGN(const JsonSchema schema, JsonSchema::Compile(OfficialSchema()));
   const std::vector<SchemaError> errors = schema.Validate(document);
   if (errors.empty()) return {};
