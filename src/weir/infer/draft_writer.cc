@@ -9,6 +9,7 @@
 
 #include "weir/base/text.h"
 #include "weir/document/emit.h"
+#include "weir/document/placeholders.h"
 #include "weir/document/regex.h"
 
 namespace weir {
@@ -54,11 +55,16 @@ void DraftWriter::Line(std::string_view text, std::string_view comment) {
 }
 
 void DraftWriter::Setting(std::string_view key, std::string_view value, std::string_view comment) {
+  YamlSetting(key, YamlString(value), comment);
+}
+
+void DraftWriter::YamlSetting(std::string_view key, std::string_view yaml,
+                              std::string_view comment) {
   // YAML allows a longer key only after a question mark.
   constexpr std::size_t kLongestKey = 1000;
   std::string spelled = YamlString(key);
   if (spelled.size() > kLongestKey) Line("? " + std::exchange(spelled, ""));
-  Line(fmt::format("{}: {}", spelled, YamlString(value)), comment);
+  Line(fmt::format("{}: {}", spelled, yaml), comment);
 }
 
 void DraftWriter::OptionalSetting(std::string_view key, std::string_view value) {
@@ -153,7 +159,14 @@ void DraftWriter::OneField(std::string_view key, const Field& field, const std::
 }
 
 void DraftWriter::SourcePathSettings() {
-  Settings("source_names", keys_, "The keys in the record that cannot name a column.");
+  if (!keys_.empty()) {
+    Line("source_names:", "The keys in the record that cannot name a column.");
+    for (const auto& [path, key] : keys_) {
+      const std::string yaml = YamlString(key);
+      YamlSetting(path, HasPlaceholder(key) ? fmt::format("{{ literal: {} }}", yaml) : yaml);
+    }
+    Close();
+  }
   Settings("timestamp_units", units_, "What a bare number counts.");
 }
 

@@ -58,6 +58,7 @@ class DraftWriter {
  private:
   using Remarks = std::map<std::string, std::string>;
 
+  void YamlSetting(std::string_view key, std::string_view yaml, std::string_view comment = {});
   void CollectSettings(const Field& field, const std::string& path);
   void Fields(std::string_view key, const Schema& fields, const std::string& prefix,
               const Remarks& remarks);

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 KEYS = [
     *["a", "A", "id", "ID", "user-id", "user_id", "@timestamp", "US Gross", "", " ", "2fa", "_"],
     *["größe", "名前", "😀", "a.b", "a[]", "it's", '"', "\\", "#", "a: b", "x\ny", "\0", "\u2028"],
-    *["null", "true", "no", "~", "<<", "1e3", "api-token", "element"],
+    *["null", "true", "no", "~", "<<", "1e3", "${HOME}", "{{ env.X }}", "api-token", "element"],
     *["key", "value", "list", "payload", "schema", "literal", "kafka_offset", "long " * 30],
 ]
 
