@@ -9,6 +9,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+WEIR = os.environ.get("WEIR_BINARY", "build/release/weir")
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -45,8 +47,7 @@ def measure(command: Sequence[str | os.PathLike[str]], cores: int) -> Measuremen
 
 def measure_weir(arguments: Sequence[str], cores: int, records: int) -> Measurement:
     """Measures a `weir run` that must read so many records."""
-    weir = os.environ.get("WEIR_BINARY", "build/release/weir")
-    result = measure([weir, "--output", "json", "run", *arguments], cores)
+    result = measure([WEIR, "--output", "json", "run", *arguments], cores)
     read = json.loads(result.stdout)["data"]["records"]
     if read != records:
         sys.exit(f"weir read {read:,} of {records:,} records")

@@ -1,24 +1,17 @@
-"""Reading contracts: what is reported and where, the file's forms, and the schema's verdict."""
+"""Reading contracts: what is reported and where, and the file's forms."""
 
-import copy
 import json
 import re
-from collections import defaultdict
 
-import jsonschema
 import pyarrow.parquet
 import pytest
 import yaml
 
 from support import FIXTURES, assert_rows, contract, scale, write_jsonl
-from support.program import BINARY, REPOSITORY
+from support.json_schemas import mutated, validate_all
+from support.program import REPOSITORY
 
 SPEC = (FIXTURES / "contracts/order_items.yaml").read_text()
-SHIPMENTS = yaml.safe_load((FIXTURES / "contracts/shipments_0.7.6.yaml").read_text())
-OFFICIAL_SCHEMAS = BINARY.parent / "schemas/fluid_build/schemas"
-ODD_VALUES = [None, True, 0, -1, 2.0, 2.5, 10**6, "", "x", "No such!", "int", "gcp", [], ["a", "a"]]
-ODD_VALUES += [[{}], {}, {"name": 1}, "timestamp (3)", "projects/p", "struct", "1"]
-NEW_KEYS = ["cron", "description", "tags", "type", "fields", "required", "a/b~c", "", "é"]
 
 
 def place(text, marker, file="c.yaml"):
@@ -109,66 +102,6 @@ def test_the_manuals_contract_is_valid(weir, tmp_path):
     page = (REPOSITORY / "docs/contracts.md").read_text()
     (tmp_path / "c.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
     assert weir.json("validate", "c.yaml").warnings == []
-
-
-def slots(node):
-    """Every (container, key) in a document."""
-    for key in list(node) if isinstance(node, dict) else range(len(node)):
-        yield node, key
-        if isinstance(node[key], dict | list):
-            yield from slots(node[key])
-
-
-def mutated(document, rng):
-    """A copy with a few random changes, and the same version."""
-    document = copy.deepcopy(document)
-    version = document.pop("fluidVersion")
-    for _ in range(rng.randint(1, 3)):
-        container, key = rng.choice(list(slots(document)))
-        other, other_key = rng.choice(list(slots(document)))
-        value = copy.deepcopy(rng.choice([*ODD_VALUES, *[other[other_key]] * 8]))
-        match rng.choice(["replace", "replace", "remove", "add"]):
-            case "replace":
-                container[key] = value
-            case "remove":
-                del container[key]
-            case "add" if isinstance(container, dict):
-                container[rng.choice(NEW_KEYS)] = value
-            case "add":
-                container.append(rng.choice([value, copy.deepcopy(container[key])]))
-    return {"fluidVersion": version} | document
-
-
-def validate_all(weir, documents):
-    """weir's errors for each document."""
-    names = [f"{number}.json" for number in range(len(documents))]
-    for name, document in zip(names, documents, strict=True):
-        (weir.folder / name).write_text(json.dumps(document, indent=1))
-    outcome = weir.json("validate", *names, expect=1)
-    errors = defaultdict(list)
-    for error in outcome.errors:
-        errors[error["location"].split(":")[0]].append(error)
-    return [errors[name] for name in names]
-
-
-def pointer(path):
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
-
-
-def test_the_schemas_verdict_is_that_of_jsonschema(weir, rng):
-    schema = json.loads((OFFICIAL_SCHEMAS / "fluid-schema-0.7.6.json").read_bytes())
-    oracle = jsonschema.Draft202012Validator(schema)
-    assert oracle.is_valid(SHIPMENTS)
-    documents = [SHIPMENTS, *(mutated(SHIPMENTS, rng) for _ in range(scale(400, 5000)))]
-    for document, errors in zip(documents, validate_all(weir, documents), strict=True):
-        expected = {(pointer(e.absolute_path), e.validator) for e in oracle.iter_errors(document)}
-        found = {(e["pointer"], e["keyword"]) for e in errors if e["code"] == "schema-violation"}
-        # Of a value of the wrong type, weir says only that.
-        mistyped = {at for at, keyword in expected if keyword == "type"}
-        implied = {
-            (at, keyword) for at, keyword in expected if at in mistyped and keyword != "type"
-        }
-        assert expected - implied <= found <= expected, document
 
 
 def test_a_damaged_stream_contract_is_refused_or_has_its_pipeline(weir, rng):

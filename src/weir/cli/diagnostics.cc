@@ -8,6 +8,7 @@
 #include <optional>
 #include <system_error>
 #include <tuple>
+#include <utility>
 
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
@@ -26,7 +27,11 @@ std::optional<Excerpt> ReadExcerpt(const Location& location) {
   if (location.line == 0 || !std::filesystem::is_regular_file(location.file, ignored)) {
     return std::nullopt;
   }
-  return CutExcerpt(ReadTextFile(location.file).value_or(""), location.line, location.column);
+  // A large file may have hundreds of findings, which come one after another.
+  thread_local std::pair<std::string, std::string> last_read;
+  auto& [file, text] = last_read;
+  if (file != location.file) last_read = {location.file, ReadTextFile(location.file).value_or("")};
+  return CutExcerpt(text, location.line, location.column);
 }
 
 std::string Safe(std::string_view text) { return Printable(MaskSecrets(text)); }

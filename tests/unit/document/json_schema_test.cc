@@ -87,6 +87,25 @@ TEST(JsonSchema, ExplainsAlternativesInOneSentence) {
       "the document needs 'a' or 'b'");
 }
 
+TEST(JsonSchema, TheClosestBranchIsOfTheSameKindThoughItHasMoreErrors) {
+  constexpr std::string_view kSchema = R"({"oneOf": [
+    {"type": "string"},
+    {"properties": {"kind": {"const": "file"}}},
+    {"properties": {"kind": {"const": "kafka"}, "port": {"type": "integer"}}, "required": ["topic"]}
+  ]})";
+  const std::vector<Diagnostic> errors = Validate(kSchema, "kind: kafka\nport: x");
+  ASSERT_EQ(errors.size(), 2);
+  EXPECT_EQ(errors[0].message, "'port' must be a whole number, but is the string 'x'");
+  EXPECT_EQ(ToString(errors[0].location), "f:2:7");
+  EXPECT_EQ(errors[1].message, "the document needs 'topic'");
+  EXPECT_THAT(Violations(kSchema, "kind: kafka\nport: x"), ElementsAre(" oneOf ", " oneOf "));
+}
+
+TEST(JsonSchema, PoolsTheChoicesOfAllBranches) {
+  EXPECT_EQ(Validate(R"({"anyOf": [{"const": "csv"}, {"enum": ["json"]}]})", "jsno").at(0).hint,
+            "did you mean 'json'?");
+}
+
 TEST(JsonSchema, RefusesWhatItWouldNotEnforce) {
   const auto refuses = [](std::string_view schema, const std::string& text) {
     const Status status = JsonSchema::Compile(schema).transform([](const auto&) {});

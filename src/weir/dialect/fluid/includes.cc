@@ -13,6 +13,7 @@
 
 #include "weir/base/result.h"
 #include "weir/base/text.h"
+#include "weir/document/json_schema.h"
 #include "weir/document/load.h"
 #include "weir/document/parse.h"
 #include "weir/document/pointer.h"
@@ -34,6 +35,13 @@ fs::path RealPath(const fs::path& path) {
 bool IsInclude(const Node& node) {
   const Node& target = node["$ref"];
   return node.children.size() == 1 && target.is_string() && !target.text.starts_with('#');
+}
+
+std::unexpected<Error> Refuse(const Node& reference, std::string_view reason,
+                              std::string hint = {}) {
+  return Fail(ErrorKind::kInvalid, "bad-include",
+              fmt::format("the include {} {}", Quoted(reference.text), reason), std::move(hint),
+              reference.location);
 }
 
 class Expander {
@@ -58,11 +66,13 @@ class Expander {
 
  private:
   Status Replace(Node& include, int depth) {
-    const Result<const Node*> found = Find(include["$ref"]);
+    const Node& reference = include["$ref"];
+    const auto [known, is_new] = parts_.try_emplace({reference.location.file, reference.text});
+    if (is_new) known->second = Find(reference);
+    Result<const Node*> found = known->second;
+    if (found && std::ranges::contains(open_, *found)) found = Refuse(reference, "includes itself");
     if (!found) {
-      diagnostics_.Add(found.error());
-      // Each attempt costs a few calls to the system.
-      values_ += kMaxDocumentValues / 1000;
+      if (diagnostics_.all().size() < kMostSchemaErrors) diagnostics_.Add(found.error());
       return {};
     }
     Node part = **found;
@@ -77,20 +87,17 @@ class Expander {
   }
 
   Result<const Node*> Find(const Node& reference) {
-    const auto refuse = [&](std::string_view reason, std::string hint = {}) {
-      return Fail(ErrorKind::kInvalid, "bad-include",
-                  fmt::format("the include {} {}", Quoted(reference.text), reason), std::move(hint),
-                  reference.location);
-    };
     const std::size_t hash = std::min(reference.text.find('#'), reference.text.size());
     const std::string name = reference.text.substr(0, hash);
     const fs::path path = fs::path(reference.location.file).parent_path() / name;
     const fs::path real = RealPath(path);
     const fs::path within = real.lexically_relative(folder_);
     if (name.contains("://") || within.empty() || *within.begin() == "..") {
-      return refuse("is outside the contract's folder", "give a path in that folder, or below it");
+      return Refuse(reference, "is outside the contract's folder",
+                    "give a path in that folder, or below it");
     }
-    if (std::error_code ignored; !fs::is_regular_file(real, ignored)) return refuse("is no file");
+    if (std::error_code ignored; !fs::is_regular_file(real, ignored))
+      return Refuse(reference, "is no file");
     if (!files_.contains(real)) {
       const std::string shown = path.lexically_normal();
       const Result<Node>& read =
@@ -102,8 +109,7 @@ class Expander {
     if (!file) return std::unexpected(file.error());
     const std::string pointer = reference.text.substr(std::min(hash + 1, reference.text.size()));
     const Node& part = pointer == "/" ? *file : FollowPointer(*file, pointer);
-    if (!part.exists()) return refuse("names nothing in that file");
-    if (std::ranges::contains(open_, &part)) return refuse("includes itself");
+    if (!part.exists()) return Refuse(reference, "names nothing in that file");
     return &part;
   }
 
@@ -116,6 +122,8 @@ class Expander {
   fs::path folder_;
   Diagnostics& diagnostics_;
   std::map<fs::path, Result<Node>> files_;
+  /// By the file that holds the reference, and its text.
+  std::map<std::pair<std::string, std::string>, Result<const Node*>> parts_;
   /// The parts that are being expanded.
   std::vector<const Node*> open_;
   std::int64_t values_ = 0;
