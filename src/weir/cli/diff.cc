@@ -52,11 +52,10 @@ Changes CompareKeyByKey(const DiffFile& before, const DiffFile& after) {
     AddWritten(file.root, "", diff::Breaking("without the source's fields, it may do anything"),
                keys);
     for (auto& [path, setting] : keys) {
-      const bool concerns_run = path == "bad_data" || path == "dead_letter" ||
-                                path == "commit_interval" || path == "threads" ||
-                                path == "memory_limit" ||
-                                (path.starts_with("env.") && path != "env.job.name" &&
-                                 path != "env.job.mode");
+      const bool concerns_run =
+          path == "bad_data" || path == "dead_letter" || path == "commit_interval" ||
+          path == "threads" || path == "memory_limit" ||
+          (path.starts_with("env.") && path != "env.job.name" && path != "env.job.mode");
       if (concerns_run) setting.ruling = diff::Compatible("it concerns only how a run goes");
     }
     return keys;
@@ -74,7 +73,8 @@ Changes CompareFiles(const DiffFile& before, const DiffFile& after) {
   Changes changes = diff::Compare(before.outlines, after.outlines);
   for (Change& change : changes) {
     if (!change.is_setting) continue;
-    change.location = FindSetting((change.location.file == after.path ? after : before).root, change);
+    change.location =
+        FindSetting((change.location.file == after.path ? after : before).root, change);
   }
   return changes;
 }

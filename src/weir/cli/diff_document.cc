@@ -82,9 +82,11 @@ void AddWritten(const Node& node, const std::string& path, diff::Ruling ruling,
   for (std::size_t i = 0; i < node.items().size(); ++i) {
     AddWritten(node.items()[i], fmt::format("{}[{}]", path, i), ruling, settings);
   }
-  if (!node.exists() || node.is_object() || node.is_list()) return;
+  // An empty object may be a choice, as in `format: { avro: {} }`.
+  if (!node.exists() || node.is_list() || !node.members().empty()) return;
   diff::Setting& setting = settings[path];
   setting.value = node.kind == NodeKind::kNull ? "null" : WithPlainPlaceholders(node.text);
+  if (node.is_object()) setting.value = "{}";
   setting.ruling = ruling;
   setting.location = node.location;
   setting.has_own_location = true;
@@ -143,7 +145,8 @@ Location FindSetting(const Node& root, const diff::Change& change) {
   const Nodes way = WayUp(root, change.location);
   for (const Node* holder : way) {
     Nodes named = FindAll(*holder, is_named);
-    if (holder != way.front()) std::erase_if(named, [&](const Node* node) { return !is_ours(node); });
+    if (holder != way.front())
+      std::erase_if(named, [&](const Node* node) { return !is_ours(node); });
     const auto exact = std::ranges::find(named, value, &Node::text);
     if (exact != named.end()) return (*exact)->place();
     if (!named.empty() && (holder == way.front() || named.size() == 1)) return named[0]->place();

@@ -86,7 +86,8 @@ void AddPlan(Plan plan, const std::string& named_as, DiffFile& file) {
       file.outlines.emplace_back(diff::OutlineOf(std::move(plan), [&](const std::string& path) {
         return PathAsWritten(file.root, file.path, path);
       }));
-  for (auto& [path, setting] : outline.settings) setting.value = WithPlainPlaceholders(setting.value);
+  for (auto& [path, setting] : outline.settings)
+    setting.value = WithPlainPlaceholders(setting.value);
 }
 
 void AddWrittenKeys(const Node& expose, Outline& outline) {
@@ -155,14 +156,14 @@ bool HasStream(const Node& contract) {
 bool IsComparedAsWritten(const DiffFile& file, const Location& location) {
   diff::Settings written;
   AddWritten(file.root, "", {}, written);
-  const auto node = std::ranges::find(written, location, [](const auto& entry) {
-    return entry.second.location;
-  });
+  const auto node =
+      std::ranges::find(written, location, [](const auto& entry) { return entry.second.location; });
   if (node == written.end() || !HasPlaceholder(node->second.value)) return true;
   return std::ranges::any_of(file.outlines, [&](const Outline& outline) {
     return std::ranges::any_of(outline.settings, [&](const auto& entry) {
-      return node->second.value.contains(entry.second.value) ? HasPlaceholder(entry.second.value)
-                                                             : entry.second.value.contains(node->second.value);
+      return node->second.value.contains(entry.second.value)
+                 ? HasPlaceholder(entry.second.value)
+                 : entry.second.value.contains(node->second.value);
     });
   });
 }
@@ -221,7 +222,8 @@ Result<DiffFile> ReadDiffFile(const std::string& path, const std::string& named_
   if (is_contract && !found.has_errors()) AddExposes(file, found);
   KeepFindings(found, file);
   if (file.outlines.empty() && !file.lacks_columns && !file.findings.has_errors()) {
-    file.findings.AddError("no-pipeline", {.file = path}, "the file describes no output to compare");
+    file.findings.AddError("no-pipeline", {.file = path},
+                           "the file describes no output to compare");
   }
   return file;
 }

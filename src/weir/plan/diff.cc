@@ -82,8 +82,8 @@ std::vector<Change> Compare(std::span<const Outline> before, std::span<const Out
   for (const Outline& old : before) {
     if (std::ranges::contains(matches, &old)) continue;
     const std::string path = PathOfUnmatched(old, after);
-    add(old, ValueChange(path, title(old, path), {}, Breaking("its readers get no more of its rows"),
-                         old.sink.location));
+    add(old, ValueChange(path, title(old, path), {},
+                         Breaking("its readers get no more of its rows"), old.sink.location));
   }
   for (std::size_t i = 0; i < after.size(); ++i) {
     const Outline& now = after[i];

@@ -47,7 +47,7 @@ std::set<int> LongestRise(const std::vector<int>& indexes) {
 struct Parent {
   FieldPath old_path;
   FieldPath path;
-  bool is_map = false;
+  TypeKind kind = TypeKind::kStruct;
   bool in_map_key = false;
 };
 
@@ -98,12 +98,14 @@ class Comparer {
     int last_kept = static_cast<int>(after.size()) - 1;
     while (last_kept >= 0 && origins[last_kept] == kNone) --last_kept;
     for (int i = 0; i < std::ssize(after); ++i) {
-      SchemaChange change{.path = Below(parent.path, after[i].name),
-                          .after = after[i],
-                          .old_index = origins[i],
-                          .new_index = i,
-                          .at_end = i > last_kept,
-                          .in_map_key = parent.in_map_key || (parent.is_map && i == 0)};
+      SchemaChange change{
+          .path = Below(parent.path, after[i].name),
+          .after = after[i],
+          .old_index = origins[i],
+          .new_index = i,
+          .at_end = i > last_kept && i >= std::ssize(before),
+          .in_map_key = parent.in_map_key || (parent.kind == TypeKind::kMap && i == 0),
+          .is_item = parent.kind != TypeKind::kStruct};
       if (origins[i] == kNone) {
         result_.changes.push_back(std::move(change));
         continue;
@@ -133,8 +135,7 @@ class Comparer {
     if (before.required != after.required) add(after.required ? kMadeRequired : kMadeOptional);
     if (before.description != after.description) add(kDescribed);
     if (!is_same_container) return;
-    const Parent parent{field.old_path, field.path, after.type.kind == TypeKind::kMap,
-                        change.in_map_key};
+    const Parent parent{field.old_path, field.path, after.type.kind, change.in_map_key};
     CompareChildren(parent, before.type.children, after.type.children);
   }
 

@@ -54,10 +54,13 @@ struct SchemaChange {
   /// Among its siblings, from 0; -1 where it is absent.
   int old_index = -1;
   int new_index = -1;
-  /// Added or removed: no field that both schemas have comes after it.
+  /// Added or removed: no field that both schemas have comes after it, and if it was added, no
+  /// field had its position before.
   bool at_end = false;
   /// It is a map's key, or within one.
   bool in_map_key = false;
+  /// It is a list's element, or a map's key or value, whatever its name.
+  bool is_item = false;
 };
 
 struct SchemaComparison {

@@ -23,6 +23,36 @@ bool IsStoredAlike(const SchemaChange& change, Store store) {
   return ChangesType(change) && store(change.before->type) == store(change.after->type);
 }
 
+/// A scalar as a derived Avro schema has it.
+Type WrittenInAvro(Type type) {
+  constexpr int kMillisecondDigits = 3;
+  if (type.kind == TypeKind::kTime || type.kind == TypeKind::kTimestamp) {
+    if (type.precision <= kMillisecondDigits) {
+      type.precision = kMillisecondDigits;
+      return type;
+    }
+    if (type.kind == TypeKind::kTimestamp) return StoredInParquet(type);
+  }
+  return StoredInIceberg(type);
+}
+
+/// The same in a derived Protobuf message.
+Type WrittenInProtobuf(const Type& type) {
+  if (type.kind == TypeKind::kDecimal || type.kind == TypeKind::kUuid) {
+    return Type::Of(TypeKind::kString);
+  }
+  const bool is_unsigned = type.kind == TypeKind::kUInt32 || type.kind == TypeKind::kUInt64;
+  return is_unsigned ? type : StoredInIceberg(type);
+}
+
+/// Whether the change gives a message of Avro or Protobuf a field of another type.
+bool ChangesWrittenType(const SchemaChange& change, const Format& format) {
+  if (!ChangesType(change)) return false;
+  if (std::holds_alternative<AvroFormat>(format)) return !IsStoredAlike(change, WrittenInAvro);
+  return std::holds_alternative<ProtobufFormat>(format) &&
+         !IsStoredAlike(change, WrittenInProtobuf);
+}
+
 /// For readers who find columns by name, and a target that sets no limits of its own.
 Ruling ForReaders(const SchemaChange& change) {
   switch (change.kind) {
@@ -47,8 +77,9 @@ Ruling ForTable(const SchemaChange& change) {
   if (change.in_map_key) return NewTable("a table cannot change a map's key");
   if (ChangesType(change)) {
     if (!Widens(StoredInIceberg(change.before->type), StoredInIceberg(change.after->type))) {
-      return NewTable("a table can only turn int to long or float to double, or add to a "
-                      "decimal's precision");
+      return NewTable(
+          "a table can only turn int to long or float to double, or add to a "
+          "decimal's precision");
     }
     return change.kind == kWidened
                ? Compatible("a table can widen it in place; alter the table before the next run")
@@ -90,14 +121,12 @@ bool ChangesLayout(const SchemaChange& change, const Format& format) {
   if (std::holds_alternative<DelimitedFormat>(format)) {
     return change.kind == kAdded || change.kind == kRemoved || change.kind == kMoved;
   }
-  if (IsStoredAlike(change, StoredInParquet)) return false;
+  if (ChangesType(change) && !ChangesWrittenType(change, format)) return false;
   if (std::holds_alternative<AvroFormat>(format)) return true;
   // Protobuf wraps a list, a map or an element that may be null in a message of its own.
   if (change.kind == kMadeOptional || change.kind == kMadeRequired) {
     const TypeKind kind = change.after->type.kind;
-    return kind == TypeKind::kList || kind == TypeKind::kMap ||
-           (change.path.size() > 1 && (change.path.back() == "element" ||
-                                       change.path.back() == "value"));
+    return kind == TypeKind::kList || kind == TypeKind::kMap || change.is_item;
   }
   return ShiftsOthers(change) || (ChangesType(change) && !(change.before->type.is_integer() &&
                                                            change.after->type.is_integer()));
@@ -110,9 +139,7 @@ Ruling ForTopic(const SchemaChange& change, const Format& format) {
   if (change.kind == kMadeRequired || (change.kind == kAdded && change.after->required)) {
     return Breaking("the topic's records may lack a value that readers now take for granted");
   }
-  if (change.kind == kWidened && !IsStoredAlike(change, StoredInParquet) &&
-      (std::holds_alternative<AvroFormat>(format) ||
-       std::holds_alternative<ProtobufFormat>(format))) {
+  if (change.kind == kWidened && ChangesWrittenType(change, format)) {
     return Breaking("readers with the old schema cannot take the wider type; update them first");
   }
   return ForReaders(change);
@@ -127,7 +154,8 @@ Ruling ForFluss(const SchemaChange& change) {
     return Compatible("Fluss 0.9 can add it in place; alter the table before the next run");
   }
   if (change.kind == kAdded || change.kind == kRemoved || change.kind == kMoved) {
-    return NewTable("columns are written by position, and Fluss adds only optional ones at the end");
+    return NewTable(
+        "columns are written by position, and Fluss adds only optional ones at the end");
   }
   if (change.kind == kMadeOptional) {
     return Breaking("a null is a bad record where the table has NOT NULL, and else new to readers");
@@ -170,8 +198,10 @@ Ruling JudgeColumn(const SchemaChange& change, const SinkSpec& sink) {
 }
 
 std::optional<Ruling> JudgeSourceField(const SchemaChange& change, const Format& format) {
-  // A registry gives each record's own schema, whose fields are found by name.
-  if (!FramingOf(format) && ChangesLayout(change, format)) {
+  // A registry gives each record's own schema, and a header each file's.
+  const auto* text = std::get_if<DelimitedFormat>(&format);
+  const bool goes_by_name = FramingOf(format) || (text != nullptr && text->header);
+  if (!goes_by_name && ChangesLayout(change, format)) {
     return Breaking("the format goes by position, so records in the old layout are misread");
   }
   constexpr Ruling kStricter = Breaking("records that landed so far may now be rejected");

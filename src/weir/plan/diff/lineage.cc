@@ -81,7 +81,8 @@ class Tracer {
     }
     const auto& read = std::get<ReadOutput>(output.origin);
     const auto line = lines_.find(Dotted(path));
-    TraceWhole(path, Follow(read.from), line == lines_.end() ? output.field.location : line->second);
+    TraceWhole(path, Follow(read.from),
+               line == lines_.end() ? output.field.location : line->second);
     const Type& type = read.source.type;
     if (read.cast && type != *read.cast && !Widens(type, *read.cast)) {
       lineage_.origins[path].cast = read.cast;

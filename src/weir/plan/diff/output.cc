@@ -91,7 +91,8 @@ class OutputComparer {
 
   void Tell(std::string path, Value was, Value is, Ruling ruling, const Location& location) {
     if (was == is) return;
-    changes_.push_back(ValueChange(std::move(path), std::move(was), std::move(is), ruling, location));
+    changes_.push_back(
+        ValueChange(std::move(path), std::move(was), std::move(is), ruling, location));
   }
 
   /// `section` is the place of the part of the file that holds it.
@@ -210,8 +211,8 @@ class OutputComparer {
       };
       // A key that is framed begins with the id of its schema, which any change of that replaces.
       const bool is_framed = !is_raw && !std::holds_alternative<JsonFormat>(is->format);
-      const bool in_schema = change.kind == "widened" || change.kind == "narrowed" ||
-                             change.kind.starts_with("made-");
+      const bool in_schema =
+          change.kind == "widened" || change.kind == "narrowed" || change.kind.starts_with("made-");
       if ((change.kind == "retyped" || (is_framed && in_schema)) &&
           std::ranges::any_of(is->columns, is_of_key)) {
         change.ruling = kOtherKeyBytes;

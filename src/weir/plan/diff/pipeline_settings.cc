@@ -91,11 +91,12 @@ struct SourceConnector {
   void operator()(const FakeSourceSpec& fake) const {
     const auto& [rows, row_count, copies, splits, split_pause, string_length, bytes_length,
                  array_size, map_size, values, constants] = fake;
-    std::string recipe = fmt::format("{} {}",
-                                     std::tuple(row_count, copies, splits, string_length,
-                                                bytes_length, array_size, map_size),
-                                     constants);
-    for (const auto& row : rows) recipe += fmt::format("{}{}", fmt::underlying(row.change), row.json);
+    std::string recipe = fmt::format(
+        "{} {}",
+        std::tuple(row_count, copies, splits, string_length, bytes_length, array_size, map_size),
+        constants);
+    for (const auto& row : rows)
+      recipe += fmt::format("{}{}", fmt::underlying(row.change), row.json);
     for (const auto& [type, range] : values) {
       recipe += fmt::format("{}", std::tie(type, range.choices, range.min, range.max));
     }
@@ -127,8 +128,9 @@ void AddSource(const SourceSpec& source, const PathSpelling& as_written, Setting
                                  : Compatible("it matters only as the default of the target's"));
   constexpr Ruling kOnlyOffered = Compatible("it matters only to the columns that read it");
   if (key) {
-    list.In("key").IfOneSided(kOnlyOffered).AddFormat(key->format, kOtherEncoding,
-                                                      kReadDifferently);
+    list.In("key")
+        .IfOneSided(kOnlyOffered)
+        .AddFormat(key->format, kOtherEncoding, kReadDifferently);
     list.In("key").Add("prefix", key->prefix, kOnlyOffered);
   }
   for (const MetadataColumn& column : metadata) {
@@ -148,7 +150,8 @@ struct TargetConnector {
   void operator()(const IcebergSinkSpec& iceberg) const {
     const auto& [catalog, uri, warehouse, database, table, location, table_properties,
                  catalog_properties, creates_table] = iceberg;
-    constexpr Ruling kNewTablesOnly = Compatible("it applies only where the table is not there yet");
+    constexpr Ruling kNewTablesOnly =
+        Compatible("it applies only where the table is not there yet");
     const bool is_local = catalog == CatalogKind::kHadoop;
     const SettingList list = Kind(is_local ? "iceberg, in a local catalog" : "iceberg");
     list.Add("uri", uri, kMaybeOtherTarget);
@@ -220,8 +223,9 @@ void AddTarget(const SinkSpec& sink, const PathSpelling& as_written, Settings& s
   const SettingList list = SettingList(settings, location).In("target");
   std::visit(TargetConnector{list, sink, as_written}, connector);
   list.Add("envelope", EnvelopeName(envelope), kMixedEncodings);
-  list.AddRegistry(WithWrittenPaths(registry, as_written),
-                   Breaking("readers need the new address, and the old records' ids must be there"));
+  list.AddRegistry(
+      WithWrittenPaths(registry, as_written),
+      Breaking("readers need the new address, and the old records' ids must be there"));
 }
 
 void AddRun(const RunSettings& run, const SettingList& list) {

@@ -14,7 +14,7 @@ namespace {
 /// Wider than NamesSecret, since this prints values that no message does.
 bool MayBeSecret(const std::string& path) {
   constexpr std::array<std::string_view, 11> kWords = {
-      "password", "secret",  "token",  "credential", "header.", "access-key",
+      "password", "secret",  "token",  "credential", "header.",  "access-key",
       "api-key",  "api.key", "apikey", "oauth",      "user.info"};
   std::string name = Lowercase(path);
   std::ranges::replace(name, '_', '-');
@@ -29,6 +29,12 @@ const Setting* Find(const Settings& settings, const std::string& path) {
 
 bool Differ(const Setting* before, const Setting* after) {
   return before == nullptr || after == nullptr ? before != after : before->value != after->value;
+}
+
+/// Whether an object that is empty in one file has members in `others`, which tell of the change.
+bool IsFilledIn(const Settings& others, const std::string& path, const Setting& setting) {
+  const auto next = others.lower_bound(path + ".");
+  return setting.value == "{}" && next != others.end() && next->first.starts_with(path + ".");
 }
 
 Ruling RulingFor(const Setting* before, const Setting* after) {
@@ -59,6 +65,7 @@ std::vector<Change> CompareSettings(const Settings& before, const Settings& afte
     if (!Differ(was, is) || Differ(Find(before, latest.part_of), Find(after, latest.part_of))) {
       continue;
     }
+    if (IsFilledIn(is == nullptr ? after : before, path, latest)) continue;
     const auto shown = [&](const Setting* setting) -> std::optional<std::string> {
       if (setting == nullptr) return std::nullopt;
       return MayBeSecret(path) ? "***" : setting->value;
