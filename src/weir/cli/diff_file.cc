@@ -152,6 +152,11 @@ bool HasStream(const Node& contract) {
   return has(contract["build"]) || std::ranges::any_of(contract["builds"].items(), has);
 }
 
+/// What a `$ref` stands for is not read, so a change in it would go unseen.
+bool HasInclude(const Node& node) {
+  return node["$ref"].exists() || std::ranges::any_of(node.children, HasInclude);
+}
+
 /// Whether a setting that an unset variable left as it was written is among those compared.
 bool IsComparedAsWritten(const DiffFile& file, const Location& location) {
   diff::Settings written;
@@ -215,7 +220,7 @@ Result<DiffFile> ReadDiffFile(const std::string& path, const std::string& named_
   };
   // A contract that weir could not run still has exposes.
   if (is_contract && !HasStream(file.root) && found.has_errors() &&
-      std::ranges::all_of(found.all(), is_beyond_weir) && IsReadable(file.root)) {
+      std::ranges::all_of(found.all(), is_beyond_weir) && !HasInclude(file.root)) {
     found = Diagnostics();
     file.outlines.clear();
   }
