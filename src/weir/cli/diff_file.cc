@@ -14,6 +14,7 @@
 #include "weir/connector/infer.h"
 #include "weir/dialect/fluid/columns.h"
 #include "weir/dialect/fluid/contract.h"
+#include "weir/dialect/fluid/schema_errors.h"
 #include "weir/dialect/load_text.h"
 #include "weir/dialect/seatunnel/file.h"
 #include "weir/dialect/seatunnel/placeholders.h"
@@ -154,7 +155,9 @@ bool HasStream(const Node& contract) {
 
 /// What a `$ref` stands for is not read, so a change in it would go unseen.
 bool HasInclude(const Node& node) {
-  return node["$ref"].exists() || std::ranges::any_of(node.children, HasInclude);
+  const Node& target = node["$ref"];
+  return (target.is_string() && !target.text.starts_with('#')) ||
+         std::ranges::any_of(node.children, HasInclude);
 }
 
 /// Whether a setting that an unset variable left as it was written is among those compared.
@@ -220,7 +223,8 @@ Result<DiffFile> ReadDiffFile(const std::string& path, const std::string& named_
   };
   // A contract that weir could not run still has exposes.
   if (is_contract && !HasStream(file.root) && found.has_errors() &&
-      std::ranges::all_of(found.all(), is_beyond_weir) && !HasInclude(file.root)) {
+      std::ranges::all_of(found.all(), is_beyond_weir) && !HasInclude(file.root) &&
+      !fluid::IsUnknownVersion(file.root["fluidVersion"])) {
     found = Diagnostics();
     file.outlines.clear();
   }
