@@ -1,12 +1,22 @@
 """Runs `weir diff`, and holds every outcome to the rules of its envelope."""
 
+import yaml
+
 COMPATIBLE, BREAKING, NEW_TABLE = VERDICTS = ("compatible", "breaking", "new-table")
 _ERRORS = {BREAKING: ["breaking-change"], NEW_TABLE: ["needs-new-table"]}
 
 
+def files(weir, old, new):
+    """Two paths. A dict becomes a file, since `weir` itself takes only one in a command."""
+    for name, each in (("old.yaml", old), ("new.yaml", new)):
+        if isinstance(each, dict):
+            (weir.folder / name).write_text(yaml.safe_dump(each, sort_keys=False))
+        yield name if isinstance(each, dict) else each
+
+
 def compare(weir, old, new, *flags, **options):
     """The Outcome of a comparison of two files that are both right."""
-    outcome = weir.json("diff", old, new, *flags, expect=None, **options)
+    outcome = weir.json("diff", *files(weir, old, new), *flags, expect=None, **options)
     assert "changes" in outcome.data, outcome.errors
     found = [change["verdict"] for change in outcome.data["changes"]]
     worst = max(found, key=VERDICTS.index, default="unchanged")

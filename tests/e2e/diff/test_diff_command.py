@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from diffs import BREAKING, COMPATIBLE, NEW_TABLE, compare, iceberg, kafka, verdicts
+from diffs import BREAKING, COMPATIBLE, NEW_TABLE, compare, files, iceberg, kafka, verdicts
 
 from support import contract, pipeline
 from support.program import REPOSITORY
@@ -99,7 +99,7 @@ def test_a_setting_is_located_at_its_key(weir, tmp_path):
 
 def test_the_faults_of_both_files_are_reported(weir):
     wrong = contract(FIELDS, output={"missing": "int"})
-    outcome = weir.json("diff", wrong, wrong, expect=1)
+    outcome = weir.json("diff", *files(weir, wrong, wrong), expect=1)
     assert len({error["location"].split(":")[0] for error in outcome.errors}) == 2
     assert "changes" not in outcome.data
     assert weir.json("diff", "none.yaml", contract(FIELDS), expect=1).error_codes == [
@@ -120,7 +120,7 @@ def test_set_applies_to_both_files(weir):
     assert verdicts(weir, old, new, "--set", "source.kafka.topic=c") == {}
 
 
-def test_the_old_file_may_be_a_pipe(weir):
+def test_the_old_file_may_be_standard_input(weir):
     text = (REPOSITORY / "examples/orders/contract.yaml").read_text()
     new = REPOSITORY / "examples/orders/contract.yaml"
     assert verdicts(weir, "/dev/stdin", new, stdin=text) == {}
@@ -187,3 +187,15 @@ def test_variables_apply_to_both_jobs(weir, tmp_path):
     (tmp_path / "new.conf").write_text(JOB.replace("${table:orders}", "sales"))
     assert verdicts(weir, "old.conf", "new.conf") == {"target.table changed": NEW_TABLE}
     assert verdicts(weir, "old.conf", "new.conf", "-i", "table=sales") == {}
+
+
+def test_a_contract_that_weir_cannot_run_has_its_exposes_compared(weir):
+    old, new = contract(FIELDS), contract({"id": "long!"})
+    for each in (old, new):
+        each["build"]["properties"] = {"sql": "select 1"}
+    outcome = compare(weir, old, new)
+    assert [change["path"] for change in outcome.data["changes"]] == ["columns.n"]
+    assert {warning["code"] for warning in outcome.warnings} == {"not-compared"}
+    new["exposes"][0]["contract"] = {"$ref": "columns.yaml"}
+    assert weir.json("diff", *files(weir, old, new), expect=1).error_codes[0] == "not-supported"
+    weir("diff", *files(weir, old, old | {"fluidVersion": "9.9.9"}), expect=1)

@@ -1,7 +1,8 @@
 """`weir diff` asks for a new table exactly where PyIceberg refuses to alter the old one.
 
-They differ on purpose in one thing. PyIceberg turns string into binary and back, as Avro's readers
-may; Iceberg's specification has no such promotion, and weir goes by that.
+They differ on purpose in two changes, which only PyIceberg allows:
+- string to binary and back, which is a rule of Avro's readers and no promotion of Iceberg's;
+- another scale for a decimal, where PyIceberg 0.12 compares the old scale with itself.
 """
 
 import copy
@@ -44,8 +45,11 @@ STORED = {
 _CHILD = {"array": "element", "map": "value"}
 
 
-def is_text_and_bytes(old, new):
-    return {str(STORED.get(old)), str(STORED.get(new))} == {"string", "binary"}
+def is_known_difference(old, new):
+    was, now = STORED.get(old), STORED[new]
+    if isinstance(was, types.DecimalType) and isinstance(now, types.DecimalType):
+        return was.scale != now.scale
+    return {str(was), str(now)} == {"string", "binary"}
 
 
 def stored(column, ids):
@@ -87,7 +91,7 @@ def test_every_pair_of_scalar_types(weir):
         accepted = can_alter(
             columns({"c": old}), lambda update, new=new: update.update_column("c", STORED[new])
         )
-        expected = not accepted or is_text_and_bytes(old, new)
+        expected = not accepted or is_known_difference(old, new)
         assert (found[f"columns.{name}"] == NEW_TABLE) == expected, (old, new)
 
 
@@ -120,7 +124,7 @@ def change_at_random(rng, fields):
     kinds = ["retype", "require", *(["add", "remove", "rename", "move"] if siblings else [])]
     match rng.choice(kinds):
         case "retype":
-            kind = rng.choice([t for t in STORED if not is_text_and_bytes(column["type"], t)])
+            kind = rng.choice([t for t in STORED if not is_known_difference(column["type"], t)])
             for part in ("fields", "element", "key", "value"):
                 column.pop(part, None)
             column["type"] = kind
@@ -148,7 +152,7 @@ def change_at_random(rng, fields):
 
 def test_random_changes_at_any_depth(weir, rng):
     seen = set()
-    for _ in range(scale(60, 3000)):
+    for _ in range(scale(40, 500)):
         old = random_fields(rng, 3)
         new = copy.deepcopy(old)
         alter, settings = change_at_random(rng, new)

@@ -1,7 +1,7 @@
 """`weir diff`: sources, targets, settings and secrets."""
 
 import pytest
-from diffs import BREAKING, COMPATIBLE, NEW_TABLE, compare, fluss, iceberg, kafka, verdicts
+from diffs import BREAKING, COMPATIBLE, NEW_TABLE, compare, files, fluss, iceberg, kafka, verdicts
 
 from support import contract, pipeline
 
@@ -25,7 +25,7 @@ def flow(**changes):
         ({"sink": iceberg(database="other")}, "target.database changed", NEW_TABLE),
         ({"sink": iceberg(warehouse="other")}, "target.warehouse changed", NEW_TABLE),
         ({"sink": kafka("out")}, "target.kind changed", NEW_TABLE),
-        ({"sink": None}, "target.kind changed", BREAKING),
+        ({"sink": None, "commit_interval": "10s"}, "target.kind changed", BREAKING),
         (
             {"sink": iceberg(table_properties={"owner": "shop"})},
             "target.table_properties.owner added",
@@ -127,8 +127,8 @@ SECRETS = {
 @pytest.mark.parametrize("file", SECRETS.values(), ids=list(SECRETS))
 @pytest.mark.parametrize("output", ["text", "json"])
 def test_a_changed_secret_is_told_of_and_not_printed(weir, file, output):
-    files = file("hunter-one"), file("hunter-two")
-    outcome = weir("--output", output, "diff", *files, expect=None)
+    paths = files(weir, file("hunter-one"), file("hunter-two"))
+    outcome = weir("--output", output, "diff", *paths, expect=None)
     assert "***" in outcome.stdout
     assert "hunter" not in outcome.stdout + outcome.stderr
 
