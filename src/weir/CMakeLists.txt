@@ -29,5 +29,13 @@ target_compile_options(weir PRIVATE ${WEIR_WARNINGS})
 # library after another. So those that define the most come first, and Abseil's 78 come last.
 set(sought_first
   -lstdc++ -lpthread LINKER:-lc $<TARGET_LINKER_FILE:Arrow::arrow_shared> ${AWS_CORE} ${AWS_S3})
+# Arrow brings most of these, and another build of it may not.
+foreach(name protobuf orc crypto parquet google_cloud_cpp_storage aws-c-common
+    google_cloud_cpp_common xml2 thrift opentelemetry_proto aws-crt-cpp
+    google_cloud_cpp_rest_internal krb5 aws-c-io opentelemetry_metrics aws-c-http aws-c-mqtt)
+  file(GLOB versions $ENV{CONDA_PREFIX}/lib/lib${name}.so*)
+  list(SUBLIST versions 0 1 library)
+  list(APPEND sought_first ${library})
+endforeach()
 target_link_options(weir PRIVATE
   "$<$<CONFIG:Release>:LINKER:--no-as-needed;${sought_first};LINKER:--as-needed>")
