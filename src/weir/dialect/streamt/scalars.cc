@@ -56,6 +56,15 @@ void Resolve(Node& node, const std::vector<std::string_view>& lines) {
   for (Node& child : node.children) Resolve(child, lines);
 }
 
+/// To PyYAML, a block of text that ends the file has no line break that the file lacks.
+void DropImpliedLineBreak(Node& root, std::string_view source) {
+  Node* last = &root;
+  while (!last->children.empty()) last = &last->children.back();
+  std::string_view line = source.substr(source.rfind('\n') + 1);
+  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+  if (!line.empty() && last->text.ends_with(std::string(line) + '\n')) last->text.pop_back();
+}
+
 }  // namespace
 
 void ResolveAsYaml11(Node& root, std::string_view source) {
@@ -64,6 +73,7 @@ void ResolveAsYaml11(Node& root, std::string_view source) {
   std::ranges::copy_if(source, std::back_inserter(narrow),
                        [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; });
   Resolve(root, Split(narrow, '\n'));
+  DropImpliedLineBreak(root, source);
 }
 
 std::optional<std::string> TextOf(const Node& node) {
