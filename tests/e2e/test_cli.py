@@ -76,7 +76,7 @@ def test_help_has_an_example(weir, command):
             (f"{command} c.yaml", "not-supported", command)
             for command in ["status", "maintain", "generate", "apply"]
         ],
-        ("docs", "usage", "docs odcs"),
+        ("docs", "usage", "a second word"),
         ("diff old.yaml", "usage", "NEW"),
         ("diff a b c", "usage", "'c' is a third"),
         ("run c.yaml --listen x", "not-supported", "--listen"),

@@ -7,6 +7,7 @@ import pytest
 
 from support import FIXTURES, Map, Required, assert_rows, contract, write_jsonl
 from testbed.kafka import PASSWORD
+from testbed.locks import locked
 from testbed.tables import LocalTable, RestTable
 
 COMPLETE_CONTRACT = FIXTURES / "contracts" / "order_items.yaml"
@@ -65,15 +66,17 @@ def test_the_complete_contract_lands_a_file_in_a_local_warehouse(weir, tmp_path,
 
 
 @pytest.fixture
-def orders_topic(kafka, new_topic):
-    topic = new_topic(name="orders.v1")
-    topic.produce(ORDERS)
-    yield topic
-    kafka.delete_topic(topic.name)
+def orders_topic(kafka, new_topic, testbed):
+    """The contract fixes the names of the topic and the table, so its tests take turns."""
+    with locked(testbed.folder / "complete_contract.lock"):
+        topic = new_topic(name="orders.v1")
+        topic.produce(ORDERS)
+        yield topic
+        kafka.delete_topic(topic.name)
 
 
 @pytest.fixture
-def order_items_table(catalog):
+def order_items_table(catalog, orders_topic):
     table = RestTable(catalog, "commerce", "order_items")
     yield table
     if table.exists():
