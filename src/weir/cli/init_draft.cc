@@ -19,7 +19,6 @@
 #include "weir/format/infer.h"
 #include "weir/infer/explode.h"
 #include "weir/infer/identifiers.h"
-#include "weir/infer/placeholder_keys.h"
 #include "weir/infer/topic_survey.h"
 #include "weir/model/format_traits.h"
 #include "weir/model/topic_name.h"
@@ -282,7 +281,6 @@ Result<Drafted> MakeDraft(const Invocation& invocation, InitInput input,
   WEIR_ASSIGN(Drafted drafted, Drafter(invocation, servers).Run(input));
   Draft& draft = drafted.draft;
   NameAsIdentifiers(draft.source.fields);
-  WEIR_TRY(AvoidPlaceholderKeys(draft));
   const std::optional<std::string>& path = invocation.init.explode;
   if (!path) return drafted;
   if (draft.source.is_changelog()) {

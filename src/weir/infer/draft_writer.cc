@@ -19,7 +19,7 @@ constexpr std::size_t kLineWidth = 100;
 
 /// A comment has no escapes, so one with what YAML takes for a line break, or forbids, is quoted.
 std::string CommentText(std::string_view text) {
-  static const Regex unsafe(R"([\p{Cc}\x{2028}\x{2029}\x{FEFF}\x{FFFE}\x{FFFF}])");
+  static const Regex unsafe(R"([\p{Cc}\u2028\u2029\uFEFF\uFFFE\uFFFF])");
   const std::string printable = Printable(text);
   return unsafe.Matches(printable) ? YamlString(printable) : printable;
 }

@@ -99,7 +99,6 @@ def test_a_run_with_no_input_names_the_sample(init, weir, sample):
         (['{"id": 1}', "7"], "bad-record", "orders.jsonl line 2"),
         ([], "empty-sample", "orders.jsonl"),
         (['[{"id": 1}]'], "input-format", "one JSON array"),
-        (['{"${HOME}": 1}'], "cannot-infer", "${HOME}"),
     ],
 )
 def test_a_bad_sample_writes_nothing(weir, sample, tmp_path, lines, code, words):
@@ -110,14 +109,16 @@ def test_a_bad_sample_writes_nothing(weir, sample, tmp_path, lines, code, words)
 
 
 def test_odd_keys_stay_inside_their_yaml(init, sample):
-    keys = ["user-id", "@timestamp", "no", "a: b # c", "x\u2028y\x85", "access-token", "k" * 1500]
-    record = {"nested": [dict.fromkeys(keys, 1)], "odd": {"${HOME}": 1, "b": "c"}}
+    keys = ["user-id", "@timestamp", "no", "a: b # c", "x\u2028y\x85", "access-token"]
+    # Values of one type would make it a map.
+    nested = dict.fromkeys(keys, 1) | {"flag": True}
+    record = {"nested": [nested], "odd": {"${HOME}": 1, "b": "c"}}
     made = init(sample([record], "it's #1\u2028.jsonl"))
     settings = made.document["build"]["properties"]["parameters"]["weir"]
     assert settings["source_names"]["nested[].user_id"] == "user-id"
     [row] = made.landed()
-    assert list(row["nested"][0].values()) == [1] * len(keys)
-    assert json.loads(row["odd"]) == record["odd"]
+    assert list(row["nested"][0].values()) == list(nested.values())
+    assert list(row["odd"].values()) == [1, "c"]
 
 
 def test_remarks_become_comments(init, sample):

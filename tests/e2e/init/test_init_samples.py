@@ -38,7 +38,8 @@ class Landing:
         self.table = LocalTable(folder / "warehouse", location["database"], location["table"])
         self.columns = expose["contract"]["schema"]
         self.types = {column["name"]: column["type"] for column in self.columns}
-        names = document["build"]["properties"]["parameters"]["weir"].get("source_names", {})
+        settings = document["build"]["properties"]["parameters"].get("weir", {})
+        names = settings.get("source_names", {})
         self._keys = {
             path.replace("[]", ""): key["literal"] if isinstance(key, dict) else key
             for path, key in names.items()
