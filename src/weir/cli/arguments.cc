@@ -19,8 +19,7 @@ namespace {
 constexpr std::string_view kOutputFlag = "--output";
 
 // Reserved, so that no command line changes its meaning when they arrive.
-constexpr std::array<std::string_view, 4> kReservedCommands = {"status", "maintain", "generate",
-                                                               "apply"};
+constexpr std::array<std::string_view, 2> kReservedCommands = {"generate", "apply"};
 constexpr std::array<std::string_view, 1> kReservedFlags = {"--listen"};
 constexpr std::array<std::string_view, 2> kReservedChoices = {"--log-format json",
                                                               "--engine flink"};

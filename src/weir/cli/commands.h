@@ -19,6 +19,8 @@ Status Run(const Invocation& invocation, Report& report);
 Status Show(const Invocation& invocation, Report& report);
 Status Reset(const Invocation& invocation, Report& report);
 Status Replay(const Invocation& invocation, Report& report);
+Status ShowStatus(const Invocation& invocation, Report& report);
+Status Maintain(const Invocation& invocation, Report& report);
 Status Init(const Invocation& invocation, Report& report);
 Status Diff(const Invocation& invocation, Report& report);
 Status ExportOdcs(const Invocation& invocation, Report& report);
@@ -41,7 +43,7 @@ struct Command {
   Operands operands = kOneFile;
 };
 
-inline constexpr std::array<Command, 10> kCommands = {{
+inline constexpr std::array<Command, 12> kCommands = {{
     {"init",
      "Write a contract from a sample, a topic, a schema or a Fluss table",
      "weir init --topic orders --brokers localhost:9092 --out contract.yaml",
@@ -59,6 +61,10 @@ inline constexpr std::array<Command, 10> kCommands = {{
     {"run", "Land the stream in its target, until stopped",
      "weir run contract.yaml --input orders.jsonl --warehouse ./warehouse", Run},
     {"show", "Read the target back", "weir show contract.yaml --format csv > orders.csv", Show},
+    {"status", "Say how far the stream has landed, and what the target holds",
+     "weir status contract.yaml", ShowStatus},
+    {"maintain", "Compact an Iceberg table, expire its snapshots, or remove its orphans",
+     "weir maintain contract.yaml --dry-run", Maintain},
     {"reset", "Move the stored positions, after saying what is skipped or repeated",
      "weir reset contract.yaml --to 2026-03-01T00:00:00Z --dry-run", Reset},
     {"replay", "Land the dead letters that a mended contract accepts",

@@ -55,7 +55,10 @@ class FlagParser {
     if (command.action == ExportOdcs) AddOdcsFlags();
     if (command.action == Sample) AddRowFlags("Read this many records (20)");
     if (command.action == Show) AddRowFlags("Print this many rows (table: 20; otherwise all)");
-    if (command.action == Explain || command.action == Run) AddExposeFlag();
+    if (command.action == Explain || command.action == Run || command.action == ShowStatus) {
+      AddExposeFlag();
+    }
+    if (command.action == Maintain) AddMaintainFlags();
     if (command.action == Reset) AddResetFlags();
     if (command.action == Replay) AddReplayFlags();
     if (command.action == Diff || command.action == ExportOdcs) {
@@ -195,6 +198,16 @@ class FlagParser {
         ->required();
     app_.add_flag("--dry-run", invocation_.dry_run, "Only say what would happen");
     app_.add_flag("-y,--yes", invocation_.yes, "Do not ask first");
+    AddExposeFlag();
+  }
+
+  void AddMaintainFlags() {
+    app_.add_flag("--dry-run", invocation_.dry_run, "Only say what would happen");
+    app_.add_flag("--remove-orphans", invocation_.removes_orphans,
+                  "Also remove the old files that no snapshot names");
+    Add("--older-than", "DURATION", "The least age of an orphan that is removed (3d)",
+        "a duration such as 36h or 7d", invocation_.orphan_age, ParseDuration);
+    app_.add_flag("--force", invocation_.force, "Allow an age that is unsafe while anyone writes");
     AddExposeFlag();
   }
 

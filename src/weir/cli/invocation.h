@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -48,6 +49,10 @@ struct Invocation {
   std::vector<std::string> files;
   Overrides overrides;
   bool until_end = false;
+  /// Where a run serves /metrics and /healthz: `HOST:PORT`.
+  std::optional<std::string> listen;
+  /// How long a run may have lag and no commit before /healthz fails.
+  std::optional<std::chrono::milliseconds> unhealthy_after;
 
   std::optional<std::string> expose;
   std::optional<std::int64_t> limit;
@@ -57,6 +62,9 @@ struct Invocation {
   bool yes = false;
   bool dry_run = false;
   bool force = false;
+
+  bool removes_orphans = false;
+  std::optional<std::chrono::milliseconds> orphan_age;
 
   bool schema_only = false;
   /// Findings are printed as GitHub's workflow commands.

@@ -36,6 +36,8 @@ class Writer {
                                      std::span<const ChangeKind> changes) = 0;
   /// Hands over what was written since the last seal; null if that is nothing.
   [[nodiscard]] virtual Result<std::unique_ptr<Staged>> Seal() = 0;
+  /// What it has staged takes so much memory that the next commit should not wait for its time.
+  [[nodiscard]] virtual bool wants_commit() const { return false; }
 };
 
 struct Commit {
@@ -59,6 +61,32 @@ struct TargetOutlook {
   bool exists = false;
   /// What a run would do to it, a sentence each.
   std::vector<std::string> changes;
+};
+
+/// The files of a table's current snapshot, and its history.
+struct TableSurvey {
+  std::int64_t snapshots = 0;
+  std::int64_t manifests = 0;
+  std::int64_t partitions = 0;
+  std::int64_t data_files = 0;
+  std::int64_t delete_files = 0;
+  /// Those in the data files, deleted or not.
+  std::int64_t rows = 0;
+  std::int64_t deletes = 0;
+  std::int64_t bytes = 0;
+};
+
+/// What `weir status` says of a target, besides its positions. What is absent, it does not keep.
+struct TargetSurvey {
+  /// Of this pipeline's last commit.
+  std::optional<std::int64_t> committed_millis;
+  std::optional<TableSurvey> table;
+};
+
+enum class Tending : std::uint8_t {
+  kBetweenCommits,
+  /// The input has ended, so there is time to finish what is due.
+  kAtEnd,
 };
 
 /// The committed rows of a target.
@@ -106,7 +134,13 @@ class Sink {
   /// After kUnavailable the commit may have landed: pass it again, and it lands once in all.
   [[nodiscard]] virtual Status Publish(Commit& commit) = 0;
 
+  /// After Prepare(), about twice a second, and never while a commit is unsettled: the target's
+  /// upkeep. It is brief between commits, and its failure is only a warning.
+  virtual void Tend(Tending /*occasion*/) {}
+
   [[nodiscard]] virtual Result<std::unique_ptr<Scan>> OpenScan() = 0;
+  /// Changes nothing.
+  [[nodiscard]] virtual Result<TargetSurvey> Survey() { return TargetSurvey(); }
 };
 
 }  // namespace weir

@@ -80,6 +80,16 @@ struct SourceOptions {
   std::int64_t buffer_bytes = 16 * kMiB;
 };
 
+/// How far a partition of a topic, or a bucket of a table, is behind.
+struct SplitLag {
+  /// The topic or the table.
+  std::string source;
+  /// A partition's number; or a bucket's, after the name of its partition and a slash.
+  std::string split;
+  std::int64_t next_offset = 0;
+  std::int64_t end_offset = 0;
+};
+
 struct SourceHealth {
   /// Records not yet read, where the source can count them.
   std::optional<std::int64_t> lag_records;
@@ -87,6 +97,8 @@ struct SourceHealth {
   std::optional<std::int64_t> lag_bytes;
   /// Why nothing can be read now, naming the system; empty if all is well.
   std::string outage;
+  /// Those whose end is known.
+  std::vector<SplitLag> splits;
 };
 
 struct ResetProposal {
@@ -119,6 +131,12 @@ class Source {
 
   /// Any thread may ask, and it does not wait.
   [[nodiscard]] virtual SourceHealth health() const = 0;
+
+  /// In place of Resume(): asks the source how far `stored` is behind, and changes nothing.
+  [[nodiscard]] virtual Result<SourceHealth> MeasureLag(const Positions& /*stored*/,
+                                                        const Start& /*start*/) {
+    return SourceHealth();
+  }
 
   /// If `others` has read from this source: the START of `weir reset` that goes on from there.
   [[nodiscard]] virtual std::optional<std::string> StartAfter(const Positions& others) const = 0;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "weir/base/result.h"
 #include "weir/iceberg/metadata.h"
@@ -31,13 +32,33 @@ struct NewTable {
   /// Empty leaves it to the catalog.
   std::string location;
   Properties properties;
+  /// The names of top-level fields, all of them required.
+  std::vector<std::string> key;
+  /// Each names a field of `schema`.
+  std::vector<PartitionTerm> partitions;
 };
 
+struct SchemaUpdate {
+  /// Every field has its id; a new one's is above the table's last.
+  Schema fields;
+  std::vector<int> identifier_ids;
+};
+
+/// Its parts land together or not at all. One with a snapshot changes no schema or spec.
 struct TableUpdate {
   /// Added, and made the head of `main`.
   std::optional<Snapshot> snapshot;
   /// Set; the table keeps its others.
   Properties properties;
+  /// Added, and made current.
+  std::optional<SchemaUpdate> schema;
+  /// Made the default, and added unless the table has one with these fields. Its id is ignored.
+  std::optional<PartitionSpec> spec;
+  /// Adds a spec with no fields, for equality deletes that hold in every partition.
+  bool adds_unpartitioned_spec = false;
+  /// These two land only if every ref of the base is where it was. No file is removed.
+  std::vector<std::int64_t> expired_snapshots;
+  std::vector<std::string> expired_refs;
 };
 
 /// Knows the current version of each table. One thread uses it.

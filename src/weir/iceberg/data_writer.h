@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,16 +22,30 @@ struct NewFile {
   DataFile data;
   /// The file itself in a local table; otherwise what is to be uploaded.
   ScratchFile local;
+  /// The numbers that its rows were written with, in their order; empty if there were none.
+  std::vector<std::int64_t> tags;
+  /// The data sequence number of what it rewrites. If absent, it gets its snapshot's.
+  std::optional<std::int64_t> sequence;
 };
 
-/// Writes batches as data files of about the target size. It uses no network: files for an object
-/// store wait in the temporary folder.
+/// What the files of a DataWriter hold.
+struct FileKind {
+  FileContent content = FileContent::kData;
+  std::vector<int> equality_ids;
+  /// Their spec, and their values in it.
+  PartitionSpec spec;
+  std::vector<PartitionValue> values;
+};
+
+/// Writes batches, in their order, as the files of one partition, of about the target size. It uses
+/// no network: files for an object store wait in the temporary folder.
 class DataWriter {
  public:
   /// The fields have the table's types and ids.
-  DataWriter(Schema schema, WriteOptions options);
+  DataWriter(Schema schema, WriteOptions options, FileKind kind);
 
-  [[nodiscard]] Status Write(const arrow::RecordBatch& batch);
+  [[nodiscard]] Status Write(const arrow::RecordBatch& batch,
+                             std::span<const std::int64_t> tags = {});
   /// The files since the last call. Those of a local table are on the disk.
   [[nodiscard]] Result<std::vector<NewFile>> Finish();
 

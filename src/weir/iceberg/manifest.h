@@ -23,13 +23,20 @@ struct Metrics {
   std::map<int, std::string> upper_bounds;
 };
 
-/// A Parquet file of rows, for a table without partitions.
+enum class FileContent : std::uint8_t { kData, kPositionDeletes, kEqualityDeletes };
+
+/// A file of rows or of deletes, as a manifest describes it.
 struct DataFile {
+  FileContent content = FileContent::kData;
   std::string uri;
+  /// In lower case.
+  std::string format = "parquet";
+  Partition partition;
   std::int64_t records = 0;
   std::int64_t bytes = 0;
   Metrics metrics;
   std::vector<std::int64_t> split_offsets;
+  std::vector<int> equality_ids;
 };
 
 /// The range of one partition field in a manifest.
@@ -60,15 +67,19 @@ struct ManifestFile {
   std::optional<std::string> key_metadata;
 };
 
-enum class FileContent : std::uint8_t { kData, kPositionDeletes, kEqualityDeletes };
-
-/// What a scan needs of a manifest's entry.
+/// What a reader needs of a manifest's entry.
 struct LiveFile {
   FileContent content = FileContent::kData;
   std::string uri;
   std::string format;
+  Partition partition;
   /// The data sequence number.
   std::int64_t sequence = 0;
+  std::int64_t records = 0;
+  std::int64_t bytes = 0;
+  std::vector<int> equality_ids;
+  /// Of position deletes that are known to be for one data file alone: its URI.
+  std::string referenced_file;
 };
 
 /// A manifest in which a snapshot adds `files`. They inherit their sequence number from the
@@ -80,6 +91,7 @@ Result<std::string> EncodeManifestList(const Snapshot& snapshot,
 
 /// These two read the files of any engine, in format version 1 or 2.
 Result<std::vector<ManifestFile>> ReadManifestList(FileStore& store, const Snapshot& snapshot);
-Result<std::vector<LiveFile>> ReadLiveFiles(FileStore& store, const ManifestFile& manifest);
+Result<std::vector<LiveFile>> ReadLiveFiles(FileStore& store, const TableMetadata& table,
+                                            const ManifestFile& manifest);
 
 }  // namespace weir::iceberg

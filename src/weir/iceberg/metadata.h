@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "weir/base/result.h"
+#include "weir/iceberg/partition.h"
 #include "weir/model/type.h"
 
 namespace weir::iceberg {
@@ -29,6 +30,15 @@ struct Snapshot {
   Properties summary;
 };
 
+/// A branch or a tag. What is absent is left to the table's properties.
+struct SnapshotRef {
+  std::int64_t snapshot_id = 0;
+  bool is_tag = false;
+  std::optional<std::int64_t> min_snapshots;
+  std::optional<std::int64_t> max_snapshot_age_millis;
+  std::optional<std::int64_t> max_ref_age_millis;
+};
+
 /// One version of a table.
 struct TableMetadata {
   int format_version = kFormatVersion;
@@ -39,17 +49,23 @@ struct TableMetadata {
   std::int64_t last_updated_millis = 0;
   int schema_id = 0;
   Schema schema;
-  bool has_identifier_fields = false;
+  /// The ids of the key's fields.
+  std::vector<int> identifier_ids;
+  int last_column_id = 0;
   int spec_id = 0;
-  /// The names of the current spec's fields.
-  std::vector<std::string> partition_fields;
+  /// By id; the current one is among them.
+  std::map<int, PartitionSpec> specs;
+  int last_partition_id = 0;
   Properties properties;
   /// All that are retained, by id.
   std::map<std::int64_t, Snapshot> snapshots;
   std::optional<std::int64_t> current_snapshot_id;
+  /// By name, with `main` if there is a current snapshot.
+  std::map<std::string, SnapshotRef> refs;
   /// As it was read, with the members that are not above.
   std::shared_ptr<const nlohmann::json> document;
 
+  [[nodiscard]] const PartitionSpec& spec() const { return specs.at(spec_id); }
   /// Null if there is none, or it has expired.
   [[nodiscard]] const Snapshot* FindSnapshot(std::optional<std::int64_t> id) const;
   [[nodiscard]] const Snapshot* current() const { return FindSnapshot(current_snapshot_id); }

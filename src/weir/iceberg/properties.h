@@ -12,6 +12,9 @@
 
 namespace weir::iceberg {
 
+/// The table property that marks a table as created by weir, with the value `true`.
+inline constexpr const char* kCreatedByWeir = "weir.created";
+
 /// Which statistics a manifest holds of a column.
 struct MetricsMode {
   bool counts = true;

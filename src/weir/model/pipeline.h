@@ -12,6 +12,7 @@
 #include "weir/model/fake.h"
 #include "weir/model/fluss.h"
 #include "weir/model/format.h"
+#include "weir/model/iceberg.h"
 #include "weir/model/start.h"
 #include "weir/model/type.h"
 
@@ -80,10 +81,15 @@ struct SourceSpec {
   /// The names of top-level fields.
   std::vector<std::string> primary_key;
   std::optional<KeySpec> key;
+  /// Where a tombstone deletes its key: the field of `key` that stands for each source column of
+  /// the output's key. If empty, a tombstone is skipped.
+  std::map<std::string, std::string> tombstone_key;
   std::vector<MetadataColumn> metadata;
   Location location;
 
   [[nodiscard]] bool is_changelog() const { return yields_changes || envelope != Envelope::kNone; }
+  /// Whether each of its rows comes with a ChangeKind.
+  [[nodiscard]] bool has_changes() const { return is_changelog() || !tombstone_key.empty(); }
 };
 
 /// What a source says of its rows, where the file leaves that to it.
@@ -114,24 +120,6 @@ struct ExplodeMapping {
 struct Mapping {
   std::optional<ExplodeMapping> explode;
   std::vector<ColumnMapping> columns;
-};
-
-enum class CatalogKind : std::uint8_t { kHadoop, kRest };
-
-struct IcebergSinkSpec {
-  CatalogKind catalog = CatalogKind::kRest;
-  std::string uri;
-  /// Hadoop: a local folder. REST: what the catalog calls the warehouse; may be empty.
-  std::string warehouse;
-  std::string database;
-  std::string table;
-  /// Where a new table's files go; empty leaves it to the catalog.
-  std::string location;
-  /// Both by Iceberg's names.
-  Properties table_properties;
-  Properties catalog_properties;
-  /// Whether a table that is not there is created, rather than an error.
-  bool creates_table = true;
 };
 
 struct FileSinkSpec {

@@ -88,6 +88,21 @@ std::vector<std::string> FieldNames(std::span<const Field> fields) {
   return names;
 }
 
+void SetLocations(Schema& fields, const Location& location) {
+  for (Field& field : fields) {
+    field.location = location;
+    SetLocations(field.type.children, location);
+  }
+}
+
+Field AsOutput(Field field) {
+  field.source_name.reset();
+  field.epoch_unit.reset();
+  field.id = -1;
+  for (Field& child : field.type.children) child = AsOutput(std::move(child));
+  return field;
+}
+
 std::string ToString(const Type& type) {
   switch (type.kind) {
     case TypeKind::kBoolean: return "boolean";

@@ -99,6 +99,11 @@ bool operator==(const Type& left, const Type& right);
 std::optional<int> FindField(std::span<const Field> fields, std::string_view name);
 std::vector<std::string> FieldNames(std::span<const Field> fields);
 
+/// Gives the fields, at every depth, one place in a file.
+void SetLocations(Schema& fields, const Location& location);
+/// Without what says how a record spells it.
+Field AsOutput(Field field);
+
 /// In a contract's spelling: `decimal(18,2)`, `array<struct<sku: string not null>>`.
 std::string ToString(const Type& type);
 

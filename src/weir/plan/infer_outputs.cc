@@ -17,15 +17,6 @@ namespace {
 
 std::string RootOf(const std::string& path) { return path.substr(0, path.find_first_of(".[")); }
 
-/// Without what says how a record spells it.
-Field AsOutput(Field field) {
-  field.source_name.reset();
-  field.epoch_unit.reset();
-  field.id = -1;
-  for (Field& child : field.type.children) child = AsOutput(std::move(child));
-  return field;
-}
-
 Field AsOptionalOutput(const Field& field) {
   Field output = AsOutput(field);
   output.required = false;

@@ -18,8 +18,7 @@ struct ListedFile {
   /// Its path from the folder that was listed.
   std::string name;
   std::int64_t size = 0;
-
-  bool operator==(const ListedFile&) const = default;
+  std::int64_t modified_millis = 0;
 };
 
 enum class ListDepth : std::uint8_t { kRecursive, kOneLevel };

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "weir/base/result.h"
 #include "weir/connector/sink.h"
@@ -15,7 +16,8 @@ namespace weir {
 /// The table that a pipeline writes: whether it exists, fits, and is still the same one.
 class IcebergTarget {
  public:
-  static Result<IcebergTarget> Make(const SinkSpec& sink, const IcebergSinkSpec& spec);
+  static Result<IcebergTarget> Make(const SinkSpec& sink, const IcebergSinkSpec& spec,
+                                    std::unique_ptr<iceberg::Catalog> catalog);
 
   /// "Iceberg table commerce.order_items in ./warehouse".
   [[nodiscard]] const std::string& description() const { return description_; }
@@ -24,11 +26,15 @@ class IcebergTarget {
   [[nodiscard]] Result<std::optional<iceberg::Table>> Load();
   [[nodiscard]] Result<iceberg::Table> LoadExisting();
   [[nodiscard]] Result<TargetOutlook> Inspect();
-  /// Creates the table or checks it, and sets the properties that differ.
+  /// Creates the table, or evolves it to fit and sets the properties that differ.
   [[nodiscard]] Status Prepare();
 
   /// After Prepare(): the pipeline's fields, with the table's types and ids.
   [[nodiscard]] const Schema& fields() const { return fields_; }
+  /// The indexes into fields() of the key's, in the order of their ids; empty if there is no key.
+  [[nodiscard]] const std::vector<int>& key() const { return key_; }
+  /// The table as Prepare() left it, whose default spec the run writes.
+  [[nodiscard]] const iceberg::TableMetadata& prepared() const { return prepared_; }
   [[nodiscard]] const iceberg::WriteOptions& write_options() const { return write_options_; }
 
   /// Fails unless files that were written with fields() may still be added to `table`.
@@ -55,6 +61,8 @@ class IcebergTarget {
   iceberg::NewTable wanted_;
   std::optional<std::string> uuid_;
   Schema fields_;
+  std::vector<int> key_;
+  iceberg::TableMetadata prepared_;
   iceberg::WriteOptions write_options_;
 };
 

@@ -52,13 +52,6 @@ bool IsLocalFile(const SourceSpec& source) {
   return file != nullptr && !IsOnS3(file->path);
 }
 
-void SetLocations(Schema& fields, const Location& location) {
-  for (Field& field : fields) {
-    field.location = location;
-    SetLocations(field.type.children, location);
-  }
-}
-
 /// Gives the source its fields, unless they are listed or cannot be had. Returns what it said.
 Result<std::optional<SourceShape>> AskSource(SettingsReader& reader, const Node& root,
                                              const FieldInference& infer, SourceSection& source) {

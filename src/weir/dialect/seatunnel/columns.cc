@@ -10,25 +10,6 @@
 #include "weir/model/format_traits.h"
 
 namespace weir::seatunnel {
-namespace {
-
-void SetLocations(Schema& fields, const Location& location) {
-  for (Field& field : fields) {
-    field.location = location;
-    SetLocations(field.type.children, location);
-  }
-}
-
-/// Without what says how a record spells it.
-Field AsColumn(Field field) {
-  field.source_name.reset();
-  field.epoch_unit.reset();
-  field.id = -1;
-  for (Field& child : field.type.children) child = AsColumn(std::move(child));
-  return field;
-}
-
-}  // namespace
 
 Status InferColumns(SettingsReader& reader, const FieldInference& infer, const Node& block,
                     SourceTable& table) {
@@ -75,7 +56,7 @@ Schema PickColumns(SettingsReader& reader, const Node& block, const Schema& fiel
   std::vector<std::string> choices;
   for (const Field& field : fields) {
     choices.push_back(field.name);
-    if (names.empty()) picked.push_back(AsColumn(field));
+    if (names.empty()) picked.push_back(AsOutput(field));
   }
   if (names.empty() || fields.empty()) return picked;
   for (const Written& name : names) {
@@ -90,7 +71,7 @@ Schema PickColumns(SettingsReader& reader, const Node& block, const Schema& fiel
                            .message = Quoted(name.text) + " is in the list already",
                            .location = name.location});
     } else {
-      picked.push_back(AsColumn(fields[*index]));
+      picked.push_back(AsOutput(fields[*index]));
       picked.back().location = name.location;
     }
   }

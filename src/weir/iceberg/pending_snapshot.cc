@@ -1,5 +1,3 @@
-#include "weir/iceberg/append.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include "weir/base/random.h"
 #include "weir/base/text.h"
 #include "weir/base/uri.h"
+#include "weir/iceberg/append.h"
 #include "weir/iceberg/properties.h"
 
 namespace weir::iceberg {

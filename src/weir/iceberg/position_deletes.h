@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "weir/base/result.h"
+#include "weir/iceberg/data_writer.h"
+#include "weir/iceberg/metadata.h"
+#include "weir/storage/file_store.h"
+
+namespace weir::iceberg {
+
+/// Positions of rows, by the URI of their data file.
+using RowsByFile = std::map<std::string, std::vector<std::int64_t>>;
+
+/// Each file's positions ascend.
+Result<RowsByFile> ReadPositionDeletes(FileStore& store, const LiveFile& deletes);
+
+/// The delete files for rows of the data files of one partition, in any order and with repeats.
+Result<std::vector<NewFile>> WritePositionDeletes(RowsByFile rows, const Partition& partition,
+                                                  const TableMetadata& table);
+
+}  // namespace weir::iceberg
