@@ -5,6 +5,7 @@
 #include <arrow/util/io_util.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -37,8 +38,13 @@ Status ListLocal(const std::string& folder, const std::string& prefix, ListDepth
     std::error_code error;
     const std::filesystem::directory_entry entry(std::filesystem::path(folder) / name, error);
     if (entry.is_regular_file(error)) {
-      const auto size = static_cast<std::int64_t>(entry.file_size(error));
-      if (!error) files.push_back({.name = prefix + name, .size = size});
+      struct stat status{};
+      if (stat(entry.path().c_str(), &status) < 0) error.assign(errno, std::generic_category());
+      const std::int64_t millis =
+          (status.st_mtim.tv_sec * 1000) + (status.st_mtim.tv_nsec / 1'000'000);
+      if (!error) {
+        files.push_back({.name = prefix + name, .size = status.st_size, .modified_millis = millis});
+      }
     } else if (depth == ListDepth::kRecursive && !entry.is_symlink(error) &&
                entry.is_directory(error)) {
       WEIR_TRY(ListLocal(entry.path(), prefix + name + "/", depth, files));

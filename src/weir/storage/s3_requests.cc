@@ -104,7 +104,9 @@ Result<std::vector<ListedFile>> S3Requests::List(const std::string& folder, List
     for (const Aws::S3::Model::Object& object : page.GetResult().GetContents()) {
       const std::string& key = object.GetKey();
       if (key.ends_with('/') || !key.starts_with(prefix.key)) continue;
-      files.push_back({.name = key.substr(prefix.key.size()), .size = object.GetSize()});
+      files.push_back({.name = key.substr(prefix.key.size()),
+                       .size = object.GetSize(),
+                       .modified_millis = object.GetLastModified().Millis()});
     }
     if (!page.GetResult().GetIsTruncated()) return files;
     request.SetContinuationToken(page.GetResult().GetNextContinuationToken());

@@ -2,6 +2,10 @@
 
 #include <arrow/filesystem/s3fs.h>
 #include <arrow/io/interfaces.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
 
 #include "support/matchers.h"
 #include "support/temp_folder.h"
@@ -44,12 +48,27 @@ TEST(FileStore, ListsFilesByNameWithTheirSizes) {
   for (const char* name : {"b", "a/deep/er", "a.txt"}) {
     ASSERT_THAT(store->Write(folder / name, name), IsOk());
   }
-  using Files = std::vector<ListedFile>;
-  EXPECT_EQ(store->List(folder / "", ListDepth::kRecursive).value(),
-            (Files{{"a.txt", 5}, {"a/deep/er", 9}, {"b", 1}}));
-  EXPECT_EQ(store->List(folder / "", ListDepth::kOneLevel).value(),
-            (Files{{"a.txt", 5}, {"b", 1}}));
-  EXPECT_EQ(store->List(folder / "missing", ListDepth::kRecursive).value(), Files());
+  using Files = std::vector<std::pair<std::string, std::int64_t>>;
+  const auto list = [&](const char* name, ListDepth depth) {
+    Files files;
+    for (const std::vector<ListedFile> listed = store->List(folder / name, depth).value();
+         const ListedFile& file : listed) {
+      files.emplace_back(file.name, file.size);
+    }
+    return files;
+  };
+  EXPECT_EQ(list("", ListDepth::kRecursive), (Files{{"a.txt", 5}, {"a/deep/er", 9}, {"b", 1}}));
+  EXPECT_EQ(list("", ListDepth::kOneLevel), (Files{{"a.txt", 5}, {"b", 1}}));
+  EXPECT_EQ(list("missing", ListDepth::kRecursive), Files());
+}
+
+TEST(FileStore, ListsWhenAFileWasLastWritten) {
+  const TempFolder folder;
+  const timespec moment{.tv_sec = 1'700'000'000, .tv_nsec = 123'999'999};
+  const std::array times = {moment, moment};
+  ASSERT_EQ(utimensat(AT_FDCWD, folder.Write("a", "").c_str(), times.data(), 0), 0);
+  const auto files = MakeFileStore()->List(folder / "", ListDepth::kOneLevel).value();
+  EXPECT_EQ(files.at(0).modified_millis, 1'700'000'000'123);
 }
 
 TEST(FileStore, CreatesOnlyWhatIsAbsentAndMovesOnlyWhatIsThere) {
