@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
@@ -75,9 +75,29 @@ class IcebergJava:
     def rollback(self, table: IcebergTable, snapshot_id: int) -> None:
         self._ask(table, "rollback", snapshot=snapshot_id)
 
-    def expire(self, table: IcebergTable) -> None:
-        """Expires every snapshot but the current one, and deletes what only they used."""
-        self._ask(table, "expire")
+    def expire(self, table: IcebergTable, keep: int = 1) -> None:
+        """Expires every snapshot but the newest `keep`, and deletes what only they used."""
+        self._ask(table, "expire", keep=keep)
+
+    def append(
+        self, table: IcebergTable, rows: Sequence[Row], summary: Mapping[str, str] | None = None
+    ) -> None:
+        """One file for each partition. The columns are of primitive types; an absent one is null."""
+        self._ask(table, "append", rows=rows, summary=summary or {})
+
+    def delete(self, table: IcebergTable, keys: Sequence[Row]) -> None:
+        """Commits equality deletes on the columns that the first of `keys` has.
+
+        In a partitioned table those include the partition's source columns.
+        """
+        self._ask(table, "delete", keys=keys)
+
+    def compact(self, table: IcebergTable) -> bool:
+        """Rewrites the live rows as one file for each partition, and drops the delete files.
+
+        Returns False if Java gave up, because another writer's commit conflicted with it.
+        """
+        return bool(self._ask(table, "compact"))
 
     def _ask(self, table: IcebergTable, action: str, **arguments: Any) -> Any:
         request = {"action": action, **table.java_address(), **arguments}

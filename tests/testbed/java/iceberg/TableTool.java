@@ -71,8 +71,20 @@ public final class TableTool {
         table.manageSnapshots().rollbackTo(request.get("snapshot").asLong()).commit();
         return null;
       case "expire":
-        table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+        table
+            .expireSnapshots()
+            .expireOlderThan(Long.MAX_VALUE)
+            .retainLast(request.get("keep").asInt())
+            .commit();
         return null;
+      case "append":
+        RowChanges.append(table, request.get("rows"), JsonUtil.getStringMap("summary", request));
+        return null;
+      case "delete":
+        RowChanges.deleteEqual(table, request.get("keys"));
+        return null;
+      case "compact":
+        return RowChanges.compact(table);
       default:
         throw new IllegalArgumentException("unknown action " + action);
     }
