@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include "weir/base/text.h"
@@ -16,34 +12,9 @@
 namespace weir {
 namespace {
 
-constexpr std::array<std::string_view, 5> kRestCatalogs = {"rest", "lakekeeper", "polaris", "unity",
-                                                           "nessie"};
-
 std::optional<Start> TryParseStart(std::string_view text) {
   Result<Start> start = ParseStart(text);
   return start ? std::optional(*std::move(start)) : std::nullopt;
-}
-
-std::string RequireOfTable(SettingsReader& reader, const Node& address, std::string_view key) {
-  return reader.Require(address, key, reader.opens_target(),
-                        fmt::format("add it; {}", kWarehouseHint));
-}
-
-std::string ReadHadoopWarehouse(SettingsReader& reader, const Node& address) {
-  std::string text = RequireOfTable(reader, address, "warehouse");
-  if (const auto path = LocalPath(text))
-    return SettingsReader::Resolve(address["warehouse"], *path);
-  reader.Refuse(address["warehouse"], "a Hadoop catalog at " + Quoted(text),
-                "a commit there would not be atomic; use a REST catalog");
-  return text;
-}
-
-/// Absolute, since it goes into the table's metadata.
-std::string ReadTableLocation(SettingsReader& reader, const Node& node) {
-  std::string location = reader.Text(node, reader.opens_target());
-  if (location.empty() || !SchemeOf(location).empty()) return location;
-  std::error_code ignored;
-  return std::filesystem::absolute(SettingsReader::Resolve(node, location), ignored).string();
 }
 
 }  // namespace
@@ -108,60 +79,6 @@ std::string ResolveFilePath(SettingsReader& reader, const Node& node, const std:
     reader.Refuse(node, "the place " + Quoted(text), "give a local path, or one that begins s3://");
   }
   return text;
-}
-
-std::optional<CatalogKind> ReadCatalogKind(SettingsReader& reader, const Node& address) {
-  const Node& catalog = address["catalog"];
-  if (!reader.IsIntact(address, {"catalog"})) return std::nullopt;
-  if (!catalog.exists()) return CatalogKind::kRest;
-  const auto name = reader.Value(catalog, reader.opens_target()).transform(Lowercase);
-  if (!name) return std::nullopt;
-  if (*name == "hadoop") return CatalogKind::kHadoop;
-  if (std::ranges::contains(kRestCatalogs, *name)) return CatalogKind::kRest;
-  reader.Refuse(catalog, "the catalog " + Quoted(*name),
-                fmt::format("set {}.catalog to rest or hadoop; {}", address.key, kWarehouseHint));
-  return std::nullopt;
-}
-
-IcebergSinkSpec ReadIcebergTable(SettingsReader& reader, std::optional<CatalogKind> catalog,
-                                 const Node& address, const Node& settings) {
-  const bool needed = reader.opens_target();
-  IcebergSinkSpec table{
-      .catalog = catalog.value_or(CatalogKind::kRest),
-      .database = RequireOfTable(reader, address, "database"),
-      .table = RequireOfTable(reader, address, "table"),
-      .location = ReadTableLocation(reader, settings["location"]),
-      .table_properties = reader.ReadProperties(settings["table_properties"], needed),
-      .catalog_properties = reader.ReadProperties(settings["catalog_properties"], needed)};
-  if (catalog == CatalogKind::kRest) {
-    table.uri = RequireOfTable(reader, address, "uri");
-    table.warehouse = reader.Text(address["warehouse"], needed);
-  } else if (catalog == CatalogKind::kHadoop) {
-    table.warehouse = ReadHadoopWarehouse(reader, address);
-  }
-  return table;
-}
-
-IcebergSinkSpec ReadStandInTable(SettingsReader& reader, const Node& address, const Node& settings,
-                                 const std::string& default_name) {
-  const bool needed = reader.needs().target;
-  const auto name_or = [&](std::string_view key, const std::string& otherwise) {
-    const std::string name = reader.Text(address[key], needed);
-    return name.empty() ? otherwise : name;
-  };
-  // Read and dropped, so that their faults show whatever the flags.
-  reader.ReadProperties(settings["catalog_properties"], false);
-  reader.Value(settings["location"], false);
-  return {.catalog = CatalogKind::kHadoop,
-          .warehouse = reader.overrides().warehouse.value_or(""),
-          .database = name_or("database", "default"),
-          .table = name_or("table", default_name),
-          .table_properties = reader.ReadProperties(settings["table_properties"], needed)};
-}
-
-void RefuseTableLayout(SettingsReader& reader, const Node& settings) {
-  reader.RefuseKeys(settings, {"partition_by"}, "weir writes tables with no partitions; remove it");
-  reader.RefuseKeys(settings, {"deletes"}, "weir only appends; remove it");
 }
 
 }  // namespace weir

@@ -32,17 +32,4 @@ void KeepS3Properties(Properties& properties);
 /// `text`, which `node` gave, as a local path seen from the current folder, or as one on S3.
 std::string ResolveFilePath(SettingsReader& reader, const Node& node, const std::string& text);
 
-// An Iceberg table has its `catalog`, `uri`, `warehouse`, `database` and `table` in `address`, and
-// its `location`, `table_properties` and `catalog_properties` in `settings`.
-
-/// The `catalog` in `address`, which is `rest` unless stated.
-std::optional<CatalogKind> ReadCatalogKind(SettingsReader& reader, const Node& address);
-IcebergSinkSpec ReadIcebergTable(SettingsReader& reader, std::optional<CatalogKind> catalog,
-                                 const Node& address, const Node& settings);
-/// The table in `--warehouse`.
-IcebergSinkSpec ReadStandInTable(SettingsReader& reader, const Node& address, const Node& settings,
-                                 const std::string& default_name);
-/// Refuses `partition_by` and `deletes`.
-void RefuseTableLayout(SettingsReader& reader, const Node& settings);
-
 }  // namespace weir

@@ -70,8 +70,14 @@ Result<Connector> InTable(const std::string& name, const Pipeline& pipeline) {
   IcebergSinkSpec letters = *sink;
   letters.database = name.substr(0, dot);
   letters.table = name.substr(dot + 1);
-  letters.location.clear();
   letters.table_properties.clear();
+  letters.partitions.reset();
+  letters.deletes = DeleteMode::kPosition;
+  // Where the catalog chooses no place, it lies beside the target.
+  const std::size_t slash = sink->location.rfind('/', sink->location.find_last_not_of('/'));
+  letters.location = sink->needs_location && slash != std::string::npos
+                         ? sink->location.substr(0, slash + 1) + letters.table
+                         : "";
   return letters;
 }
 

@@ -4,13 +4,14 @@
 
 #include <utility>
 
-#include "weir/base/secrets.h"
 #include "weir/base/text.h"
 #include "weir/dialect/addresses.h"
+#include "weir/dialect/fluid/catalog_auth.h"
 #include "weir/dialect/fluid/columns.h"
 #include "weir/dialect/fluid/stream.h"
+#include "weir/dialect/fluid/table_settings.h"
 #include "weir/dialect/format_settings.h"
-#include "weir/document/placeholders.h"
+#include "weir/dialect/iceberg_address.h"
 
 namespace weir::fluid {
 namespace {
@@ -31,11 +32,18 @@ class BindingReader {
     RefuseLayouts();
     const Node& format = binding_["format"];
     const bool stands_in = reader_.overrides().warehouse.has_value();
-    if (format.text == "kafka_topic" && !stands_in) return ReadKafka();
-    RefusePrimaryKey(reader_, expose_["contract"]["schema"], "on a table or on files",
-                     "weir only appends there; remove the tag to keep every row");
-    if (stands_in) return {.connector = StandIn(), .stand_in = true};
-    if (format.text == "iceberg") return {.connector = ReadIceberg()};
+    const Node& columns = expose_["contract"]["schema"];
+    if (stands_in || format.text == "iceberg") {
+      IcebergSinkSpec table = stands_in ? StandIn() : ReadIceberg();
+      ReadTableSettings(reader_, expose_, own_, table);
+      return {.connector = std::move(table),
+              .primary_key = ReadPrimaryKey(columns),
+              .stand_in = stands_in};
+    }
+    RefuseTableSettings(reader_, expose_);
+    if (format.text == "kafka_topic") return ReadKafka();
+    RefusePrimaryKey(reader_, columns, "on files",
+                     "weir only appends there; remove the tag, or write an Iceberg table");
     if (format.text == "parquet") return {.connector = ReadFiles()};
     if (format.text == "json") return {.connector = ReadFiles(), .format = JsonFormat()};
     reader_.Refuse(format, "the binding format " + Quoted(format.text),
@@ -46,11 +54,8 @@ class BindingReader {
  private:
   void RefuseLayouts() {
     const Node& config = binding_["icebergConfig"];
-    const std::string unpartitioned = "weir writes tables with no partitions; remove it";
-    RefuseTableLayout(reader_, own_);
-    reader_.CheckKeys(own_, {"location", "table_properties", "catalog_properties"});
-    reader_.RefuseKeys(location_, {"partitionBy"}, unpartitioned);
-    reader_.RefuseKeys(config, {"partitionSpec"}, unpartitioned);
+    reader_.CheckKeys(own_, {"location", "table_properties", "catalog_properties", "partition_by",
+                             "deletes", "evolve", "upkeep"});
     reader_.RefuseKeys(config, {"sortOrder"},
                        "weir writes rows in the order of arrival; remove it");
     if (const Node& version = config["writeVersion"];
@@ -144,49 +149,24 @@ class BindingReader {
     IcebergSinkSpec table = ReadIcebergTable(reader_, ReadCatalog(), location_, own_);
     AddMissing(table.table_properties, binding_["icebergConfig"]["properties"], needed());
     AddMissing(table.catalog_properties, flink_["catalogProperties"], needed());
-    if (!own_["catalog_properties"]["token"].exists()) {
-      if (auto token = ReadBearerToken()) table.catalog_properties["token"] = *std::move(token);
+    const Node& own = own_["catalog_properties"];
+    if (!own["token"].exists() && !own["credential"].exists()) {
+      Properties auth = ReadCatalogAuth(reader_, flink_["catalogAuth"]);
+      table.catalog_properties.merge(auth);
     }
     return table;
   }
 
-  std::optional<CatalogKind> ReadCatalog() {
+  std::optional<CatalogType> ReadCatalog() {
     const Node& platform = binding_["platform"];
-    const bool is_glue = platform.text == "aws" || platform.text == "confluent";
-    if (location_["catalog"].exists() || !reader_.IsIntact(location_, {"catalog"}) ||
-        (!is_glue && platform.text != "snowflake")) {
-      return ReadCatalogKind(reader_, location_);
+    if (location_["catalog"].exists() || !reader_.IsIntact(location_, {"catalog"})) {
+      return ReadCatalogType(reader_, location_);
     }
-    reader_.Refuse(platform,
-                   fmt::format("the catalog '{}', which is the default on {},",
-                               is_glue ? "glue" : "snowflake-managed", platform.text),
-                   fmt::format("set location.catalog to rest or hadoop; {}", kWarehouseHint));
+    if (platform.text == "aws" || platform.text == "confluent") return CatalogType::kGlue;
+    if (platform.text != "snowflake") return CatalogType::kRest;
+    reader_.Refuse(platform, "the catalog 'snowflake-managed', which is the default on snowflake,",
+                   fmt::format("set location.catalog to rest, glue or hadoop; {}", kWarehouseHint));
     return std::nullopt;
-  }
-
-  std::optional<std::string> ReadBearerToken() {
-    const Node& auth = flink_["catalogAuth"];
-    if (reader_.Members(auth).empty()) return std::nullopt;
-    if (auth["type"].text == "oauth2") {
-      reader_.Refuse(auth["type"], "catalogAuth of the type 'oauth2'", "use a bearer token");
-      return std::nullopt;
-    }
-    if (auth["type"].text != "bearer" || !auth["tokenEnv"].is_string()) {
-      reader_.AddError(auth, "bad-setting", "'catalogAuth' needs type: bearer, and 'tokenEnv'",
-                       "tokenEnv names the environment variable that holds the token");
-      return std::nullopt;
-    }
-    std::optional<std::string> token = ReadVariable(auth["tokenEnv"].text);
-    if (token) {
-      RegisterSecret(*token);
-    } else {
-      reader_.AddFault(
-          needed(), auth["tokenEnv"], "unset-variable",
-          fmt::format("the catalog's token is in the environment variable {}, which is "
-                      "not set",
-                      Printable(auth["tokenEnv"].text)));
-    }
-    return token;
   }
 
   /// Adds the members of `fallback` that `properties` lacks.
@@ -212,10 +192,6 @@ void WarnNotEnforced(SettingsReader& reader, const Node& expose) {
   reader.WarnNotEnforced(expose, {"policy"});
   reader.WarnNotEnforced(expose["contract"], {"dq", "quality"});
   reader.WarnNotEnforced(expose["binding"], {"governance", "encryption"});
-  reader.WarnNotEnforced(expose["iceberg"], {"snapshotRetention", "compaction"});
-  if (expose["contract"]["schemaPolicy"].text.starts_with("evolve")) {
-    reader.WarnNotEnforced(expose["contract"], {"schemaPolicy"});
-  }
 }
 
 }  // namespace

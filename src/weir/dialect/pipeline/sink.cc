@@ -6,6 +6,8 @@
 
 #include "weir/base/text.h"
 #include "weir/dialect/addresses.h"
+#include "weir/dialect/iceberg_address.h"
+#include "weir/dialect/iceberg_settings.h"
 #include "weir/dialect/pipeline/endpoint.h"
 #include "weir/dialect/pipeline/fluss.h"
 #include "weir/dialect/pipeline/options.h"
@@ -46,7 +48,10 @@ class SinkReader {
     spec_.primary_key = schema.primary_key;
     const bool uses_source_registry = ReadSinkRegistry();
     if (reader_.overrides().warehouse) StandIn();
-    AddTableProperties(schema.table_properties);
+    if (auto* table = std::get_if<IcebergSinkSpec>(&spec_.connector)) {
+      ReadIcebergSettings(reader_, sink_["iceberg"], *table);
+      AddTableProperties(schema.table_properties, *table);
+    }
 
     if (!schema.is_sound() || !reader_.IsIntact(sink_, {"schema", "envelope"}) || !key_is_sound_) {
       return {.uses_source_registry = uses_source_registry};
@@ -74,12 +79,15 @@ class SinkReader {
   }
 
   void ReadIceberg(const Node& node) {
-    RefuseTableLayout(reader_, node);
-    reader_.CheckKeys(node, {"catalog", "uri", "warehouse", "database", "table", "location",
-                             "table_properties", "catalog_properties"});
+    reader_.CheckKeys(node, {"catalog", "uri", "warehouse", "region", "account", "database",
+                             "table", "location", "table_properties", "catalog_properties",
+                             "partition_by", "deletes", "evolve", "upkeep"});
     if (reader_.overrides().warehouse) return;
-    const std::optional<CatalogKind> catalog = ReadCatalogKind(reader_, node);
-    if (catalog == CatalogKind::kHadoop) reader_.WarnNoEffect(node["uri"], "on a Hadoop catalog");
+    const std::optional<CatalogType> catalog = ReadCatalogType(reader_, node);
+    if (catalog == CatalogType::kHadoop) reader_.WarnNoEffect(node["uri"], "on a Hadoop catalog");
+    if (catalog && catalog != CatalogType::kGlue) {
+      for (const char* key : {"region", "account"}) reader_.WarnNoEffect(node[key], "outside Glue");
+    }
     spec_.connector = ReadIcebergTable(reader_, catalog, node, node);
   }
 
@@ -159,11 +167,9 @@ class SinkReader {
     spec_.stand_in = true;
   }
 
-  void AddTableProperties(const Properties& properties) {
-    auto* table = std::get_if<IcebergSinkSpec>(&spec_.connector);
-    if (table == nullptr) return;
+  void AddTableProperties(const Properties& properties, IcebergSinkSpec& table) {
     for (const auto& [name, value] : properties) {
-      const std::string& kept = table->table_properties.emplace(name, value).first->second;
+      const std::string& kept = table.table_properties.emplace(name, value).first->second;
       if (Lowercase(kept) == value) continue;
       reader_.AddError(sink_["iceberg"]["table_properties"][name], "conflicting-settings",
                        fmt::format("'{}' is {}, but the format says {}", name, Quoted(kept), value),

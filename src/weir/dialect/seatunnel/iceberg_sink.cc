@@ -5,19 +5,21 @@
 #include <utility>
 
 #include "weir/dialect/addresses.h"
+#include "weir/dialect/iceberg_address.h"
+#include "weir/dialect/iceberg_settings.h"
 
 namespace weir::seatunnel {
 namespace {
 
 constexpr std::string_view kCatalogKey = "iceberg.catalog.config";
 
-std::optional<CatalogKind> ReadKind(SettingsReader& reader, const Node& config) {
+std::optional<CatalogType> ReadKind(SettingsReader& reader, const Node& config) {
   const Node& node = config["type"].exists() ? config["type"] : config["catalog-impl"];
   const std::string name = Lowercase(node.text);
   if (name == "hadoop" || name == "org.apache.iceberg.hadoop.hadoopcatalog") {
-    return CatalogKind::kHadoop;
+    return CatalogType::kHadoop;
   }
-  if (name == "rest" || name == "org.apache.iceberg.rest.restcatalog") return CatalogKind::kRest;
+  if (name == "rest" || name == "org.apache.iceberg.rest.restcatalog") return CatalogType::kRest;
   const std::string hint = fmt::format("set type to hadoop or rest; {}", kWarehouseHint);
   if (node.exists()) {
     reader.AddFault(reader.opens_target() || reader.is_offline(), node, "not-supported",
@@ -49,8 +51,8 @@ IcebergSinkSpec ReadAddress(Options& options, const TableId& upstream) {
   Node address = Flattened(options[kCatalogKey]);
   address.children.insert(address.children.begin(), {TextMember("database", table.database),
                                                      TextMember("table", table.table)});
-  const std::optional<CatalogKind> kind = ReadKind(reader, address);
-  if (kind == CatalogKind::kHadoop) reader.WarnNoEffect(address["uri"], "on a Hadoop catalog");
+  const std::optional<CatalogType> kind = ReadKind(reader, address);
+  if (kind == CatalogType::kHadoop) reader.WarnNoEffect(address["uri"], "on a Hadoop catalog");
   table = ReadIcebergTable(reader, kind, address, Node());
   for (const std::string key : {"io-impl", "cache-enabled", "clients"}) {
     reader.WarnNoEffect(address[key], "outside Iceberg's Java library");
@@ -87,30 +89,46 @@ bool ReadSaveModes(Options& options) {
                                               {"CUSTOM_PROCESSING", kRefused},
                                               {"ERROR_WHEN_DATA_EXISTS", kRefused}});
   if (data_mode == kRefused) {
-    RefuseValue(options, "data_save_mode", "weir only appends; use APPEND_DATA");
+    RefuseValue(options, "data_save_mode", "weir keeps the rows that are there; use APPEND_DATA");
   }
   return schema_mode.value_or(kCreates) == kCreates;
 }
 
-/// Each of these passes where it asks for nothing.
-void RefuseLayout(Options& options) {
-  if (!options.List("iceberg.table.primary-keys").empty()) {
-    RefuseValue(options, "iceberg.table.primary-keys", "weir only appends; remove it");
+std::optional<std::vector<PartitionTerm>> ReadPartitions(Options& options) {
+  constexpr std::string_view kKey = "iceberg.table.partition-keys";
+  std::vector<PartitionTerm> terms;
+  std::optional<Written> term;
+  for (const Written& part : options.List(kKey)) {
+    // A comma also parts the arguments of `bucket(16, id)`.
+    term = term ? Written{term->text + "," + part.text, term->location} : part;
+    if (term->text.contains('(') && !term->text.contains(')')) continue;
+    const auto read = ReadPartitionTerm(options.reader(), options[kKey], *term);
+    if (read) terms.push_back(*read);
+    term.reset();
   }
-  if (!options.List("iceberg.table.partition-keys").empty()) {
-    RefuseValue(options, "iceberg.table.partition-keys",
-                "weir writes tables with no partitions; remove it");
+  if (term) ReadPartitionTerm(options.reader(), options[kKey], *term);
+  return terms.empty() ? std::nullopt : std::optional(terms);
+}
+
+/// Empty leaves the key to the source.
+std::vector<std::string> ReadKey(Options& options, const SourceTable& upstream) {
+  constexpr std::string_view kKeys = "iceberg.table.primary-keys";
+  constexpr std::string_view kUpserts = "iceberg.table.upsert-mode-enabled";
+  std::vector<std::string> key;
+  for (const Written& name : options.List(kKeys)) key.push_back(name.text);
+  const bool upserts = options.Flag(kUpserts).value_or(false);
+  if (upserts && key.empty()) key = upstream.primary_key;
+  const SourceSpec& source = upstream.source;
+  if (upserts && key.empty() && source.primary_key.empty() && !source.fields.empty()) {
+    options.reader().AddError(options[kUpserts], "bad-key", "upserts need a primary key",
+                              fmt::format("name its columns in {}", kKeys));
+  } else if (!upserts && !key.empty() && !source.is_changelog() && !source.fields.empty()) {
+    options.reader().AddWarning(
+        options[kKeys], "always-upserts",
+        "a row replaces the one with its key, where SeaTunnel would keep both",
+        fmt::format("set {} = true to say so, or remove the key to keep every row", kUpserts));
   }
-  if (options.Flag("iceberg.table.upsert-mode-enabled").value_or(false)) {
-    RefuseValue(options, "iceberg.table.upsert-mode-enabled", "weir only appends; remove it");
-  }
-  if (options.Flag("iceberg.table.schema-evolution-enabled").value_or(false)) {
-    RefuseValue(options, "iceberg.table.schema-evolution-enabled",
-                "weir changes no table's schema; remove it");
-  }
-  if (options.Text("iceberg.table.commit-branch").value_or("main") != "main") {
-    RefuseValue(options, "iceberg.table.commit-branch", "weir commits to main; remove it");
-  }
+  return key;
 }
 
 }  // namespace
@@ -120,7 +138,11 @@ std::optional<SinkTable> ReadIcebergSink(Options& options, const SinkContext& co
   table.creates_table = ReadSaveModes(options);
   table.table_properties = options.Map("iceberg.table.write-props");
   table.table_properties.merge(options.Map("iceberg.table.auto-create-props"));
-  RefuseLayout(options);
+  table.partitions = ReadPartitions(options);
+  table.evolves = options.Flag("iceberg.table.schema-evolution-enabled").value_or(false);
+  if (options.Text("iceberg.table.commit-branch").value_or("main") != "main") {
+    RefuseValue(options, "iceberg.table.commit-branch", "weir commits to main; remove it");
+  }
   // It labels the catalog within a job, and is stored nowhere.
   options.Text("catalog_name");
   if (!options.Flag("case_sensitive").value_or(true)) {
@@ -130,8 +152,9 @@ std::optional<SinkTable> ReadIcebergSink(Options& options, const SinkContext& co
   options.Refuse({"hadoop.config", "iceberg.hadoop-conf-path", "kerberos_principal",
                   "kerberos_keytab_path", "krb5_path"},
                  "weir does not use Hadoop; S3's settings go in iceberg.catalog.config");
-  options.Refuse({"custom_sql"}, "weir only appends; remove it");
+  options.Refuse({"custom_sql"}, "weir runs no SQL on a table; remove it");
   SinkTable result;
+  result.sink.primary_key = ReadKey(options, context.upstream);
   result.sink.connector = std::move(table);
   return result;
 }

@@ -49,6 +49,8 @@ IcebergSinkSpec StandInFor(const Route& route, const std::string& job_name) {
     table.database = iceberg->database;
     table.table = iceberg->table;
     table.table_properties = iceberg->table_properties;
+    table.partitions = iceberg->partitions;
+    table.evolves = iceberg->evolves;
   } else if (const auto* fluss = std::get_if<FlussSinkSpec>(&connector)) {
     table.database = fluss->database;
     table.table = fluss->table;

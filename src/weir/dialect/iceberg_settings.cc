@@ -1,0 +1,104 @@
+#include "weir/dialect/iceberg_settings.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <string>
+#include <utility>
+
+#include "weir/base/text.h"
+#include "weir/base/units.h"
+#include "weir/model/partition_term.h"
+
+namespace weir {
+namespace {
+
+std::optional<bool> ReadSwitch(SettingsReader& reader, const Node& node) {
+  const auto parse = [](const std::string& text) -> std::optional<bool> {
+    const std::string word = Lowercase(text);
+    return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
+  };
+  return reader.Parsed(node, reader.needs().target, parse, "use true or false");
+}
+
+template <typename Setting, typename Value>
+void SetIfRead(Setting& setting, const std::optional<Value>& value) {
+  if (value) setting = *value;
+}
+
+void ReadUpkeep(SettingsReader& reader, const Node& node, UpkeepSpec& upkeep) {
+  if (!node.is_object()) {
+    SetIfRead(upkeep.enabled, ReadSwitch(reader, node));
+    return;
+  }
+  const bool needed = reader.needs().target;
+  reader.CheckKeys(
+      node, {"enabled", "compaction", "target_file_size", "max_snapshot_age", "min_snapshots"});
+  SetIfRead(upkeep.enabled, ReadSwitch(reader, node["enabled"]));
+  SetIfRead(upkeep.compacts, ReadSwitch(reader, node["compaction"]));
+  SetIfRead(upkeep.target_file_bytes, reader.Parsed(node["target_file_size"], needed, ParseSize,
+                                                    "give a size such as 256MiB"));
+  SetIfRead(upkeep.max_snapshot_age, reader.Parsed(node["max_snapshot_age"], needed, ParseDuration,
+                                                   "give a duration such as 30m or 7d"));
+  SetIfRead(upkeep.min_snapshots,
+            ReadPositive(reader, node["min_snapshots"], std::numeric_limits<int>::max()));
+}
+
+}  // namespace
+
+void ReadIcebergSettings(SettingsReader& reader, const Node& settings, IcebergSinkSpec& table) {
+  SetIfRead(table.partitions, ReadPartitionTerms(reader, settings["partition_by"]));
+  SetIfRead(table.deletes, reader.Choice<DeleteMode>(settings["deletes"], reader.needs().target,
+                                                     {{"position", DeleteMode::kPosition},
+                                                      {"equality", DeleteMode::kEquality}}));
+  SetIfRead(table.evolves, ReadSwitch(reader, settings["evolve"]));
+  ReadUpkeep(reader, settings["upkeep"], table.upkeep);
+}
+
+std::optional<std::vector<PartitionTerm>> ReadPartitionTerms(SettingsReader& reader,
+                                                             const Node& list) {
+  if (!list.exists()) return std::nullopt;
+  if (!list.is_list()) {
+    reader.AddError(list, "bad-setting",
+                    fmt::format("{} is a list, not {}", Quoted(list.key), Describe(list)),
+                    "write it as [country, \"day(created_at)\"], or as [] for no partitions");
+    return std::nullopt;
+  }
+  std::vector<PartitionTerm> terms;
+  for (const Node& item : list.items()) {
+    const std::optional<std::string> text = reader.Value(item, reader.needs().target);
+    if (!text) continue;
+    if (text->contains('(') && !text->contains(')')) {
+      reader.AddError(item, "bad-setting", Quoted(*text) + " lacks its closing bracket",
+                      "in YAML, a term with a comma needs quotes: [\"bucket(16, id)\"]");
+      break;
+    }
+    if (auto term = ReadPartitionTerm(reader, item, {*text, item.location})) {
+      terms.push_back(*std::move(term));
+    }
+  }
+  return terms;
+}
+
+std::optional<PartitionTerm> ReadPartitionTerm(SettingsReader& reader, const Node& node,
+                                               const Written& term) {
+  Result<PartitionTerm> parsed = ParsePartitionTerm(term.text);
+  if (!parsed) {
+    reader.AddError(node, parsed.error().code, parsed.error().message, parsed.error().hint);
+    return std::nullopt;
+  }
+  parsed->location = term.location;
+  return *std::move(parsed);
+}
+
+std::optional<std::int64_t> ReadPositive(SettingsReader& reader, const Node& node,
+                                         std::int64_t most) {
+  const auto parse = [most](const std::string& text) -> std::optional<std::int64_t> {
+    const std::optional<std::int64_t> number = ParseInt64(text);
+    return number >= 1 && number <= most ? number : std::nullopt;
+  };
+  return reader.Parsed(node, reader.needs().target, parse,
+                       "give a whole number from 1 to " + WithCommas(most));
+}
+
+}  // namespace weir
