@@ -14,6 +14,7 @@ import yaml
 
 from support import Map, Required, assert_rows, pipeline, schema_fields, write_jsonl
 from support.program import REPOSITORY
+from testbed.tables import LocalTable
 
 VISIT = {
     "page": "Utf8!",
@@ -259,7 +260,7 @@ def test_a_hint_names_the_real_file(weir, tmp_path):
 
 
 def copy_of_example(name, tmp_path):
-    ignore = shutil.ignore_patterns("landed")
+    ignore = shutil.ignore_patterns("landed", "warehouse")
     return shutil.copytree(REPOSITORY / "examples" / name, tmp_path / name, ignore=ignore)
 
 
@@ -281,4 +282,15 @@ def test_the_debezium_example_prints(weir, tmp_path):
         ("-U", "mug"),
         ("+U", "mug"),
         ("-D", "lamp"),
+    ]
+
+
+def test_the_upsert_example_lands(weir, tmp_path):
+    folder = copy_of_example("upserts", tmp_path)
+    for command in "run", "show", "status":
+        weir(command, folder / "pipeline.yaml")
+    rows = LocalTable(folder / "warehouse", "logistics", "parcels").rows()
+    assert sorted(tuple(row.values()) for row in rows) == [
+        (1, "south", "in transit"),
+        (3, "south", "booked"),
     ]

@@ -46,16 +46,47 @@ def test_names_default_to_the_sources_and_a_warehouse_stands_in(weir, tmp_path):
         assert LocalTable(tmp_path / folder, "shop", "orders").count() == 5
 
 
+def test_upserts_into_a_partitioned_table(weir, tmp_path, local_table, java):
+    rows = "rows = [{ fields = [1, a] }, { fields = [2, b] }, { fields = [1, c] }]"
+    layout = """
+        iceberg.table.primary-keys = id
+        iceberg.table.partition-keys = "name, bucket(4, id)"
+    """
+
+    def run(options):
+        sink = iceberg_block(local_table, options)
+        return weir.json("run", write_job(tmp_path, fake("id = int, name = string", rows), sink))
+
+    assert run(layout + "iceberg.table.upsert-mode-enabled = true").warnings == []
+    assert [warning["code"] for warning in run(layout).warnings] == ["always-upserts"]
+    assert_rows(java.rows(local_table), [{"id": 1, "name": "c"}, {"id": 2, "name": "b"}])
+    fields = local_table.load().spec().fields
+    assert [str(field.transform) for field in fields] == ["identity", "bucket[4]"]
+
+
+def test_upserts_need_a_key(weir, tmp_path, local_table):
+    option = "iceberg.table.upsert-mode-enabled = true"
+    file = write_job(tmp_path, SOURCE, iceberg_block(local_table, option))
+    assert_refused(weir, file, "bad-key", option, "primary key")
+
+
+def test_a_schema_evolves_only_when_asked(weir, tmp_path, local_table):
+    weir("run", write_job(tmp_path, SOURCE, iceberg_block(local_table)))
+    wider = fake("id = int, name = string, note = string", "rows = [{ fields = [3, c, new] }]")
+    file = write_job(tmp_path, wider, iceberg_block(local_table))
+    assert weir.json("run", file, expect=1).error_codes == ["table-mismatch"]
+    option = "iceberg.table.schema-evolution-enabled = true"
+    weir("run", write_job(tmp_path, wider, iceberg_block(local_table, option)))
+    new = {"id": 3, "name": "c", "note": "new"}
+    assert_rows(local_table.rows(), [*(row | {"note": None} for row in ROWS), new])
+
+
 @pytest.mark.parametrize(
     "option",
     [
         "schema_save_mode = RECREATE_SCHEMA",
         "data_save_mode = DROP_DATA",
         "data_save_mode = ERROR_WHEN_DATA_EXISTS",
-        "iceberg.table.primary-keys = id",
-        "iceberg.table.partition-keys = [name]",
-        "iceberg.table.upsert-mode-enabled = true",
-        "iceberg.table.schema-evolution-enabled = true",
         "iceberg.table.commit-branch = audit",
         "iceberg.hadoop-conf-path = conf",
     ],

@@ -190,7 +190,7 @@ TEST(PipelineFile, OneMistakeIsOneError) {
       {{"sink={file: }"}, "bad-setting", "must be an object"},
       {{"sink.file.path=a"}, conflict, "already"},
       {{"sink={file: {path: 'gs://a'}}"}, "not-supported", "'gs://a'"},
-      {{kToTable, "sink.iceberg.partition_by=[id]"}, "not-supported", "'partition_by'"},
+      {{kToTable, "sink.iceberg.partition_by=id"}, "bad-setting", "'partition_by'"},
       {{"sink={fluss: {bootstrap_servers: 'f:1', table: t}}"}, "missing-setting", "'database'"},
       {{"sink={fluss: {database: d, table: t}}"}, "missing-setting", "'bootstrap_servers'"},
       {{kToFluss, "sink.fluss.replicas=0"}, "bad-setting", "from 1"},
