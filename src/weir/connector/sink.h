@@ -61,6 +61,10 @@ struct TargetOutlook {
   bool exists = false;
   /// What a run would do to it, a sentence each.
   std::vector<std::string> changes;
+  /// Of an Iceberg table, as the run would leave it: `day(created_at)`.
+  std::vector<std::string> partitions;
+  /// Whether the run would do an Iceberg table's upkeep.
+  bool has_upkeep = false;
 };
 
 /// The files of a table's current snapshot, and its history.
