@@ -58,9 +58,9 @@ Schema FitChildren(const std::string& prefix, const Schema& written, const Schem
 
 }  // namespace
 
-Fit FitFields(const Schema& written, const Schema& table) {
+Fit FitFields(const Schema& written, const Schema& table, const std::string& prefix) {
   Fit fit;
-  fit.fields = FitChildren("", written, table, fit.misfits);
+  fit.fields = FitChildren(prefix, written, table, fit.misfits);
   return fit;
 }
 

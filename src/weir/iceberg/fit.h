@@ -15,7 +15,8 @@ struct Fit {
   std::vector<std::string> misfits;
 };
 
-Fit FitFields(const Schema& written, const Schema& table);
+/// `prefix` goes before each name in a sentence.
+Fit FitFields(const Schema& written, const Schema& table, const std::string& prefix = {});
 
 /// Whether a table that both fits were made for reads the files of either alike.
 bool SameFieldIds(const Schema& left, const Schema& right);

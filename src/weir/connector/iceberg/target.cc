@@ -3,139 +3,53 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
+#include "weir/base/backoff.h"
 #include "weir/base/log.h"
 #include "weir/base/text.h"
-#include "weir/connector/iceberg/stored_record.h"
-#include "weir/iceberg/errors.h"
+#include "weir/connector/iceberg/target_rules.h"
 #include "weir/iceberg/fit.h"
-#include "weir/iceberg/hadoop_catalog.h"
-#include "weir/iceberg/rest_catalog.h"
 #include "weir/iceberg/rest_client.h"
+#include "weir/iceberg/spec_evolution.h"
 
 namespace weir {
-namespace {
 
-using iceberg::NotSupported;
+using iceberg::Evolution;
 using iceberg::Table;
 using iceberg::TableMetadata;
 
-Result<iceberg::NewTable> WantedTable(const SinkSpec& sink, const IcebergSinkSpec& spec) {
-  if (spec.database.empty() || spec.table.empty()) {
-    return iceberg::BadSetting("an Iceberg target needs a database and a table", "name both");
-  }
-  if (!spec.location.empty()) WEIR_TRY(iceberg::CheckLocation(spec.location));
-  WEIR_ASSIGN(Properties properties, iceberg::CheckRequestedProperties(spec.table_properties));
-  for (const auto& [name, value] : properties) {
-    if (name.starts_with(PositionsKey(""))) {
-      return iceberg::BadSetting(
-          fmt::format("the table property '{}' is weir's own", Printable(name)),
-          "remove it; `weir reset` moves the positions");
-    }
-  }
-  return iceberg::NewTable{
-      .schema = sink.fields, .location = spec.location, .properties = std::move(properties)};
-}
-
-Status CheckAppendable(const TableMetadata& table, std::string_view description) {
-  if (table.format_version != iceberg::kFormatVersion) {
-    return NotSupported(fmt::format("{} has format version {}", description, table.format_version),
-                        "set its property 'format-version' to 2 with the engine that made it");
-  }
-  if (!table.partition_fields.empty()) {
-    return NotSupported(
-        fmt::format("{} is partitioned by {}, and partitions are not supported", description,
-                    Printable(fmt::to_string(fmt::join(table.partition_fields, ", ")))),
-        "write to a table without partitions");
-  }
-  if (table.has_identifier_fields) {
-    return NotSupported(
-        fmt::format("{} has identifier fields, and keys are not supported", description),
-        "write to a table without them: appending could repeat a key");
-  }
-  return {};
-}
-
-std::string PropertyChange(const TableMetadata& table, const std::string& name,
-                           const std::string& value) {
-  const auto before = table.properties.find(name);
-  return Printable(fmt::format(
-      "set table property {} to '{}'{}", name, value,
-      before == table.properties.end() ? "" : fmt::format(" (it is '{}')", before->second)));
-}
-
-}  // namespace
-
-Result<IcebergTarget> IcebergTarget::Make(const SinkSpec& sink, const IcebergSinkSpec& spec) {
+Result<IcebergTarget> IcebergTarget::Make(const SinkSpec& sink, const IcebergSinkSpec& spec,
+                                          std::unique_ptr<iceberg::Catalog> catalog) {
   const bool is_rest = spec.catalog == CatalogKind::kRest;
   IcebergTarget target;
+  target.catalog_ = std::move(catalog);
   target.name_ = {.database = spec.database, .table = spec.table};
   target.description_ = Printable(
       fmt::format("Iceberg table {}.{} {}", spec.database, spec.table,
                   is_rest ? "at " + iceberg::WithoutUserInfo(spec.uri) : "in " + spec.warehouse));
   target.declared_at_ = sink.location;
-  target.creates_table_ = spec.creates_table;
+  target.spec_ = spec;
+  target.layout_ = LayoutOf(sink, spec);
   const auto located = [&](Error error) {
     if (error.location.file.empty()) error.location = sink.location;
     return error;
   };
-  WEIR_ASSIGN(target.wanted_, WantedTable(sink, spec).transform_error(located));
-  auto catalog = is_rest
-                     ? iceberg::MakeRestCatalog(spec.uri, spec.warehouse, spec.catalog_properties)
-                     : iceberg::MakeHadoopCatalog(spec.warehouse, spec.catalog_properties);
-  WEIR_ASSIGN(target.catalog_, std::move(catalog).transform_error(located));
+  WEIR_ASSIGN(target.properties_, CheckTargetSettings(spec).transform_error(located));
   return target;
 }
 
 Result<std::optional<Table>> IcebergTarget::Load() {
   WEIR_ASSIGN(std::optional<Table> table, catalog_->Load(name_));
   WEIR_TRY(CheckIdentity(table ? &table->metadata : nullptr));
-  if (!table && !creates_table_) {
+  if (!table && !spec_.creates_table) {
     return Fail(ErrorKind::kInvalid, "table-missing", description_ + " does not exist",
                 "create it, or set schema_save_mode to CREATE_SCHEMA_WHEN_NOT_EXIST", declared_at_);
   }
   return table;
-}
-
-Result<TargetOutlook> IcebergTarget::Inspect() {
-  WEIR_ASSIGN(const std::optional<Table> table, Load());
-  TargetOutlook outlook{.exists = table.has_value()};
-  const TableMetadata none;
-  const TableMetadata& metadata = table ? table->metadata : none;
-  if (table) {
-    WEIR_TRY(Fit(metadata));
-    WEIR_TRY(OptionsFor(metadata));
-  } else {
-    outlook.changes.push_back(
-        fmt::format("create the table, with {}", Counted(std::ssize(wanted_.schema), "column")));
-  }
-  for (const auto& [name, value] : DifferingProperties(metadata)) {
-    outlook.changes.push_back(PropertyChange(metadata, name, value));
-  }
-  return outlook;
-}
-
-Status IcebergTarget::Prepare() {
-  constexpr int kAttempts = 10;
-  iceberg::NewTable created = wanted_;
-  created.properties = iceberg::NewTableProperties(wanted_.properties);
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    WEIR_ASSIGN(const Table table,
-                creates_table_ ? catalog_->LoadOrCreate(name_, created) : LoadExisting());
-    WEIR_TRY(CheckIdentity(&table.metadata));
-    WEIR_ASSIGN(fields_, Fit(table.metadata));
-    WEIR_ASSIGN(write_options_, OptionsFor(table.metadata));
-    const Properties differing = DifferingProperties(table.metadata);
-    if (differing.empty()) return {};
-    WEIR_ASSIGN(const bool committed, Commit(table, {.properties = differing}));
-    if (!committed) continue;
-    for (const auto& [name, value] : differing) {
-      Log(LogLevel::kInfo, PropertyChange(table.metadata, name, value));
-    }
-    return {};
-  }
-  return Busy();
 }
 
 Result<Table> IcebergTarget::LoadExisting() {
@@ -147,12 +61,82 @@ Result<Table> IcebergTarget::LoadExisting() {
   return *std::move(table);
 }
 
+Result<TargetOutlook> IcebergTarget::Inspect() {
+  WEIR_ASSIGN(const std::optional<Table> table, Load());
+  if (!table) {
+    WEIR_TRY(CheckCreatable());
+    TargetOutlook outlook = OutlookOfNewTable(layout_, properties_);
+    outlook.has_upkeep = spec_.upkeep.enabled.value_or(true);
+    return outlook;
+  }
+  const TableMetadata& metadata = table->metadata;
+  WEIR_ASSIGN(const Evolution evolution, Evolve(layout_, properties_, metadata));
+  const iceberg::TableUpdate& update = evolution.update;
+  TargetOutlook outlook{.exists = true, .changes = evolution.changes};
+  outlook.partitions =
+      iceberg::DescribeSpec(update.spec ? *update.spec : metadata.spec(),
+                            update.schema ? update.schema->fields : metadata.schema);
+  Properties properties = properties_;
+  properties.insert(metadata.properties.begin(), metadata.properties.end());
+  outlook.has_upkeep = spec_.upkeep.enabled.value_or(properties[iceberg::kCreatedByWeir] == "true");
+  return outlook;
+}
+
+Status IcebergTarget::Prepare() {
+  using namespace std::chrono_literals;
+  constexpr int kAttempts = 10;
+  Backoff backoff(5ms, 500ms);
+  iceberg::Layout layout = layout_;
+  Properties properties = properties_;
+  WEIR_ASSIGN(Table table, LoadOrCreate());
+  WEIR_ASSIGN(Evolution evolution, Evolve(layout, properties, table.metadata));
+  for (int attempt = 0; !evolution.changes.empty(); ++attempt) {
+    if (attempt == kAttempts) return Busy();
+    const Result<bool> committed = Commit(table, evolution.update);
+    if (committed == false) std::this_thread::sleep_for(backoff.NextPause());
+    if (committed == true) {
+      // Whatever differs from now on is a later writer's doing, and stays.
+      layout.evolves = false;
+      layout.partitions.reset();
+      properties.clear();
+    }
+    // The ids are the catalog's to give, and after an error only the table tells what landed.
+    Result<Table> reloaded = LoadExisting();
+    if (!reloaded) return std::unexpected(committed ? reloaded.error() : committed.error());
+    table = *std::move(reloaded);
+    WEIR_ASSIGN(Evolution rest, Evolve(layout, properties, table.metadata));
+    if (!committed && rest.changes == evolution.changes) return std::unexpected(committed.error());
+    if (committed == true || rest.changes.empty()) {
+      for (const std::string& change : evolution.changes) Log(LogLevel::kInfo, change);
+    }
+    evolution = std::move(rest);
+  }
+  return Adopt(table.metadata);
+}
+
 Status IcebergTarget::CheckStillFits(const TableMetadata& table) const {
-  WEIR_ASSIGN(const Schema fields, Fit(table));
-  if (iceberg::SameFieldIds(fields, fields_)) return {};
-  return Fail(ErrorKind::kExternal, "table-changed",
-              fmt::format("a column of {} was replaced by another of the same name", description_),
-              "run weir again, which goes on from the last commit with the new column");
+  WEIR_TRY(CheckFormatVersion(table, description_));
+  iceberg::Fit fit = iceberg::FitFields(fields_, table.schema);
+  if (auto misfit = iceberg::FindKeyMisfit(layout_.key, table)) fit.misfits.push_back(*misfit);
+  if (!fit.misfits.empty()) {
+    return Mismatch(fit.misfits,
+                    "it was changed while weir was running; `weir plan` says whether a new run "
+                    "can go on");
+  }
+  if (!iceberg::SameFieldIds(fit.fields, fields_)) {
+    return Fail(
+        ErrorKind::kExternal, "table-changed",
+        fmt::format("a column of {} was replaced by another of the same name", description_),
+        "run weir again, which goes on from the last commit with the new column");
+  }
+  const auto spec = table.specs.find(prepared_.spec_id);
+  if (spec != table.specs.end() && iceberg::SamePartitions(spec->second, prepared_.spec())) {
+    return {};
+  }
+  return Fail(
+      ErrorKind::kExternal, "table-changed",
+      fmt::format("the partition spec that this run writes was removed from {}", description_),
+      "run weir again, which goes on from the last commit");
 }
 
 Result<bool> IcebergTarget::Commit(const Table& base, const iceberg::TableUpdate& update) {
@@ -174,27 +158,72 @@ Status IcebergTarget::CheckIdentity(const TableMetadata* table) {
               "run weir again to fill a new table from the start");
 }
 
-Result<Schema> IcebergTarget::Fit(const TableMetadata& table) const {
-  WEIR_TRY(CheckAppendable(table, description_));
-  iceberg::Fit fit = iceberg::FitFields(wanted_.schema, table.schema);
-  if (fit.misfits.empty()) return std::move(fit.fields);
-  return Fail(
-      ErrorKind::kInvalid, "table-mismatch",
-      fmt::format("{} does not fit the output: {}", description_, fmt::join(fit.misfits, "; ")),
-      "change the output or the table so that they agree, or write to another table", declared_at_);
+Status IcebergTarget::CheckCreatable() const {
+  if (!spec_.needs_location || !spec_.location.empty()) return {};
+  return Fail(ErrorKind::kInvalid, "missing-setting",
+              description_ + " does not exist, and its catalog chooses no location for a new table",
+              "set `iceberg.location`, such as s3://BUCKET/DATABASE/TABLE, or create the table",
+              declared_at_);
 }
 
-Properties IcebergTarget::DifferingProperties(const TableMetadata& table) const {
-  Properties differing = wanted_.properties;
-  std::erase_if(differing, [&](const auto& wanted) {
-    const auto stored = table.properties.find(wanted.first);
-    return stored != table.properties.end() && stored->second == wanted.second;
-  });
-  return differing;
+Result<Table> IcebergTarget::LoadOrCreate() {
+  if (!spec_.creates_table) return LoadExisting();
+  if (Status creatable = CheckCreatable(); !creatable) {
+    WEIR_ASSIGN(std::optional<Table> table, Load());
+    if (!table) return std::unexpected(std::move(creatable).error());
+    return *std::move(table);
+  }
+  iceberg::NewTable wanted{.schema = layout_.fields, .location = spec_.location};
+  wanted.properties = iceberg::NewTableProperties(properties_);
+  wanted.properties.emplace(iceberg::kCreatedByWeir, "true");
+  wanted.key = layout_.key;
+  if (layout_.partitions) wanted.partitions = *layout_.partitions;
+  WEIR_ASSIGN(Table table, catalog_->LoadOrCreate(name_, wanted));
+  WEIR_TRY(CheckIdentity(&table.metadata));
+  return table;
+}
+
+Result<Evolution> IcebergTarget::Evolve(const iceberg::Layout& layout, const Properties& properties,
+                                        const TableMetadata& table) const {
+  WEIR_TRY(CheckFormatVersion(table, description_));
+  WEIR_TRY(CheckTransforms(table, !layout.key.empty(), description_));
+  Evolution evolution = iceberg::PlanEvolution(layout, table);
+  if (!evolution.refusals.empty()) {
+    iceberg::Layout evolving = layout_;
+    evolving.evolves = true;
+    const bool could_evolve =
+        !layout_.evolves && iceberg::PlanEvolution(evolving, table).refusals.empty();
+    return Mismatch(
+        evolution.refusals,
+        could_evolve
+            ? "alter the table, or let weir do it with `evolve: true` (in a SeaTunnel job, "
+              "iceberg.table.schema-evolution-enabled)"
+            : "change the output or the table so that they agree, or write to another table");
+  }
+  WEIR_TRY(OptionsFor(table));
+  SetDifferingProperties(properties, table.properties, evolution);
+  return evolution;
+}
+
+Status IcebergTarget::Adopt(const TableMetadata& table) {
+  WEIR_ASSIGN(write_options_, OptionsFor(table));
+  fields_ = iceberg::FitFields(layout_.fields, table.schema).fields;
+  key_.clear();
+  for (const std::string& name : layout_.key) key_.push_back(*FindField(fields_, name));
+  std::ranges::sort(key_, {}, [&](int index) { return fields_[index].id; });
+  prepared_ = table;
+  return {};
+}
+
+std::unexpected<Error> IcebergTarget::Mismatch(const std::vector<std::string>& misfits,
+                                               std::string hint) const {
+  return Fail(ErrorKind::kInvalid, "table-mismatch",
+              fmt::format("{} does not fit the output: {}", description_, fmt::join(misfits, "; ")),
+              std::move(hint), declared_at_);
 }
 
 Result<iceberg::WriteOptions> IcebergTarget::OptionsFor(const TableMetadata& table) const {
-  Properties properties = wanted_.properties;
+  Properties properties = properties_;
   properties.insert(table.properties.begin(), table.properties.end());
   WEIR_ASSIGN(auto options, iceberg::ReadWriteOptions(properties, table.location));
   WEIR_TRY(iceberg::CheckLocation(options.data_folder));

@@ -8,6 +8,7 @@
 #include "weir/base/result.h"
 #include "weir/connector/sink.h"
 #include "weir/iceberg/catalog.h"
+#include "weir/iceberg/evolution.h"
 #include "weir/iceberg/properties.h"
 #include "weir/model/pipeline.h"
 
@@ -47,8 +48,15 @@ class IcebergTarget {
   IcebergTarget() = default;
 
   Status CheckIdentity(const iceberg::TableMetadata* table);
-  [[nodiscard]] Result<Schema> Fit(const iceberg::TableMetadata& table) const;
-  [[nodiscard]] Properties DifferingProperties(const iceberg::TableMetadata& table) const;
+  [[nodiscard]] Status CheckCreatable() const;
+  [[nodiscard]] Result<iceberg::Table> LoadOrCreate();
+  /// What is left to do to `table`; fails if that is not enough.
+  [[nodiscard]] Result<iceberg::Evolution> Evolve(const iceberg::Layout& layout,
+                                                  const Properties& properties,
+                                                  const iceberg::TableMetadata& table) const;
+  [[nodiscard]] Status Adopt(const iceberg::TableMetadata& table);
+  [[nodiscard]] std::unexpected<Error> Mismatch(const std::vector<std::string>& misfits,
+                                                std::string hint) const;
   [[nodiscard]] Result<iceberg::WriteOptions> OptionsFor(const iceberg::TableMetadata& table) const;
 
   std::unique_ptr<iceberg::Catalog> catalog_;
@@ -56,9 +64,10 @@ class IcebergTarget {
   std::string description_;
   /// Where the file declares the output.
   Location declared_at_;
-  bool creates_table_ = true;
-  /// With only the properties that the file asks for.
-  iceberg::NewTable wanted_;
+  IcebergSinkSpec spec_;
+  iceberg::Layout layout_;
+  /// Those that the file asks for.
+  Properties properties_;
   std::optional<std::string> uuid_;
   Schema fields_;
   std::vector<int> key_;
