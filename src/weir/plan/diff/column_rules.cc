@@ -5,8 +5,8 @@
 
 #include "weir/model/file_format.h"
 #include "weir/model/format_traits.h"
+#include "weir/plan/diff/table_rules.h"
 #include "weir/plan/stored_types.h"
-#include "weir/plan/type_rules.h"
 
 namespace weir::diff {
 namespace {
@@ -68,28 +68,6 @@ Ruling ForReaders(const SchemaChange& change) {
     case kDescribed: return Compatible("no value changes");
   }
   std::unreachable();
-}
-
-Ruling ForTable(const SchemaChange& change) {
-  if (change.kind == kDescribed || IsStoredAlike(change, StoredInIceberg)) {
-    return ForReaders(change);
-  }
-  if (change.in_map_key) return NewTable("a table cannot change a map's key");
-  if (ChangesType(change)) {
-    if (!Widens(StoredInIceberg(change.before->type), StoredInIceberg(change.after->type))) {
-      return NewTable(
-          "a table can only turn int to long or float to double, or add to a "
-          "decimal's precision");
-    }
-    return change.kind == kWidened
-               ? Compatible("a table can widen it in place; alter the table before the next run")
-               : ForReaders(change);
-  }
-  if (change.kind == kMadeRequired) return NewTable("the table's rows may hold nulls there");
-  if (change.kind != kAdded) return ForReaders(change);
-  return change.after->required
-             ? NewTable("the table's rows have no value for a required column")
-             : Compatible("a table can add it in place; alter the table before the next run");
 }
 
 Ruling ForFolder(const SchemaChange& change, const Format& format) {
@@ -183,9 +161,11 @@ TargetKind KindOf(const SinkSpec& sink) {
   return is_folder ? TargetKind::kFolder : TargetKind::kReplaced;
 }
 
-Ruling JudgeColumn(const SchemaChange& change, const SinkSpec& sink) {
+Ruling JudgeColumn(const SchemaChange& change, const SchemaComparison& columns,
+                   const SinkSpec& before, const SinkSpec& sink) {
   switch (KindOf(sink)) {
-    case TargetKind::kTable: return ForTable(change);
+    case TargetKind::kTable:
+      return JudgeTableColumn(change, ForReaders(change), columns, before, sink);
     case TargetKind::kFolder: return ForFolder(change, sink.format);
     case TargetKind::kTopic: return ForTopic(change, sink.format);
     case TargetKind::kFluss: return ForFluss(change);

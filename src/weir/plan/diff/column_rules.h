@@ -20,8 +20,9 @@ enum class TargetKind : std::uint8_t {
 
 TargetKind KindOf(const SinkSpec& sink);
 
-/// What a change of the output's columns means, where they are written as `sink` says.
-Ruling JudgeColumn(const SchemaChange& change, const SinkSpec& sink);
+/// What one change among the output's `columns` means, where they are now written as `sink` says.
+Ruling JudgeColumn(const SchemaChange& change, const SchemaComparison& columns,
+                   const SinkSpec& before, const SinkSpec& sink);
 
 /// The same for the declared fields of records in `format`. Nothing if reading takes no notice.
 std::optional<Ruling> JudgeSourceField(const SchemaChange& change, const Format& format);

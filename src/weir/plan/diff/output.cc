@@ -13,6 +13,7 @@
 
 #include "weir/plan/diff/column_rules.h"
 #include "weir/plan/diff/lineage.h"
+#include "weir/plan/diff/table_rules.h"
 #include "weir/plan/type_rules.h"
 
 namespace weir::diff {
@@ -72,6 +73,9 @@ class OutputComparer {
     const bool are_alike = before_.plan && after_.plan && HasSource(before_) == HasSource(after_);
     Append(are_alike ? CompareSettings(before_.settings, after_.settings)
                      : CompareSettings(before_.written, after_.written));
+    if (auto change = ComparePartitions(before_.sink, after_.sink); change && are_alike) {
+      changes_.push_back(*std::move(change));
+    }
     if (before_.is_expose && after_.is_expose) {
       Append(CompareSettings(before_.remarks, after_.remarks));
     }
@@ -134,7 +138,8 @@ class OutputComparer {
     };
     columns_ = CompareSchemas(before_.sink.fields, after_.sink.fields, is_renamed);
     for (const SchemaChange& change : columns_.changes) {
-      changes_.push_back(Describe("columns", change, JudgeColumn(change, after_.sink)));
+      changes_.push_back(
+          Describe("columns", change, JudgeColumn(change, columns_, before_.sink, after_.sink)));
     }
     if (!have_sources_) return;
     // Those that were told of, with all that is within them.
@@ -187,13 +192,18 @@ class OutputComparer {
     return names;
   }
 
+  [[nodiscard]] Ruling ForNewKey() const {
+    if (kind_ == TargetKind::kTable) {
+      return JudgeTableKey(Renamed(before_.sink.primary_key), after_.sink.primary_key);
+    }
+    return kind_ == TargetKind::kFluss ? NewTable("the table's rows were told apart by the old key")
+                                       : Breaking("readers tell rows apart by the key");
+  }
+
   void CompareKeys() {
     const Names& old_key = before_.sink.primary_key;
     if (Renamed(old_key) != after_.sink.primary_key) {
-      const bool is_table = kind_ == TargetKind::kTable || kind_ == TargetKind::kFluss;
-      TellSetting("primary_key", Listed(old_key), Listed(after_.sink.primary_key),
-                  is_table ? NewTable("the table's rows were told apart by the old key")
-                           : Breaking("readers tell rows apart by the key"),
+      TellSetting("primary_key", Listed(old_key), Listed(after_.sink.primary_key), ForNewKey(),
                   after_.sink.location);
     }
     const KafkaKeySpec* was = RecordKeyOf(before_.sink);

@@ -111,7 +111,7 @@ struct SourceConnector {
 
 void AddSource(const SourceSpec& source, const PathSpelling& as_written, Settings& settings) {
   const auto& [connector, start, topic, format, envelope, yields_changes, registry, fields,
-               primary_key, key, metadata, location] = source;
+               primary_key, key, tombstone_key, metadata, location] = source;
   const SettingList list = SettingList(settings, location).In("source");
   std::visit(SourceConnector{list, as_written}, connector);
   list.Add("start", ToString(start), kFirstRunOnly);
@@ -139,6 +139,17 @@ void AddSource(const SourceSpec& source, const PathSpelling& as_written, Setting
   }
 }
 
+void AddUpkeep(const UpkeepSpec& upkeep, const SettingList& list) {
+  const auto& [enabled, compacts, target_file_bytes, max_snapshot_age, min_snapshots] = upkeep;
+  constexpr Ruling kSameRows = Compatible("upkeep changes a table's files, and none of its rows");
+  constexpr Ruling kHistory = Compatible("the rows stay; it decides how far back readers can look");
+  if (enabled) list.AddFlag("enabled", *enabled, kHistory);
+  list.AddFlag("compaction", compacts, kSameRows);
+  list.Add("target_file_size", target_file_bytes.transform(FormatSize).value_or(""), kSameRows);
+  list.Add("max_snapshot_age", Duration(max_snapshot_age), kHistory);
+  list.AddNumber("min_snapshots", min_snapshots, kHistory);
+}
+
 struct TargetConnector {
   /// Returns the list for what only a target of this kind has.
   [[nodiscard]] SettingList Kind(std::string name) const {
@@ -146,10 +157,11 @@ struct TargetConnector {
     return target.PartOf("kind");
   }
 
-  /// A partition spec belongs here, as compatible: Iceberg keeps the old one for the old files.
+  /// The partitions are judged beside the columns, and `needs_location` follows from the catalog.
   void operator()(const IcebergSinkSpec& iceberg) const {
-    const auto& [catalog, uri, warehouse, database, table, location, table_properties,
-                 catalog_properties, creates_table] = iceberg;
+    const auto& [catalog, uri, warehouse, database, table, location, needs_location,
+                 table_properties, catalog_properties, creates_table, evolves, partitions, deletes,
+                 upkeep] = iceberg;
     constexpr Ruling kNewTablesOnly =
         Compatible("it applies only where the table is not there yet");
     const bool is_local = catalog == CatalogKind::kHadoop;
@@ -163,6 +175,13 @@ struct TargetConnector {
     list.AddAll("table_properties", table_properties,
                 Compatible("a run sets the properties that the file lists, and removes none"));
     list.AddAll("catalog_properties", catalog_properties, kClientOnly);
+    list.AddFlag("evolve", evolves, Compatible("it says whether a run may alter the table"));
+    const bool by_equality = deletes == DeleteMode::kEquality;
+    list.Add("deletes", by_equality ? "equality" : "position",
+             by_equality && !sink.primary_key.empty()
+                 ? Breaking("readers must apply equality deletes, which not every engine can")
+                 : Compatible("no reader gets a kind of delete that is new to it"));
+    AddUpkeep(upkeep, list.In("upkeep"));
   }
   void operator()(const FileSinkSpec& file) const {
     const auto& [path, properties, max_file_rows] = file;
