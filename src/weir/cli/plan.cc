@@ -13,6 +13,7 @@
 #include "weir/cli/commands.h"
 #include "weir/cli/job.h"
 #include "weir/cli/table.h"
+#include "weir/connector/fluss/sink_key.h"
 #include "weir/connector/open.h"
 #include "weir/model/format_traits.h"
 #include "weir/plan/type_rules.h"
@@ -152,9 +153,38 @@ std::vector<std::string> DescribeChanges(const Pipeline& pipeline,
   }
   if (!outlook->changes.empty()) return outlook->changes;
   if (pipeline.source.is_changelog()) return {"none: it is ready for the changelog"};
+  const auto& connector = pipeline.sink.connector;
+  if (std::holds_alternative<IcebergSinkSpec>(connector) && !pipeline.sink.primary_key.empty()) {
+    return {"none: rows are upserted by their key"};
+  }
+  if (!pipeline.sink.primary_key.empty() &&
+      std::holds_alternative<IcebergSinkSpec>(pipeline.sink.connector)) {
+    return {"none: rows are upserted"};
+  }
   // Whether a Fluss table appends depends on its key.
-  const bool appends = !std::holds_alternative<FlussSinkSpec>(pipeline.sink.connector);
+  const bool appends = !std::holds_alternative<FlussSinkSpec>(connector);
   return {appends ? "none: rows are appended" : "none: it is ready for the rows"};
+}
+
+/// What only an Iceberg table has. Of a table that cannot be inspected, only `deletes` is known.
+struct TableTraits {
+  std::optional<std::vector<std::string>> partitions;
+  /// Empty if there is no key.
+  std::string deletes;
+  std::optional<bool> has_upkeep;
+};
+
+TableTraits TraitsOf(const SinkSpec& sink, const Result<TargetOutlook>& outlook) {
+  TableTraits traits;
+  const auto* table = std::get_if<IcebergSinkSpec>(&sink.connector);
+  if (table == nullptr) return traits;
+  if (!sink.primary_key.empty()) {
+    traits.deletes = table->deletes == DeleteMode::kPosition ? "position" : "equality";
+  }
+  if (!outlook) return traits;
+  traits.partitions = outlook->partitions;
+  traits.has_upkeep = outlook->has_upkeep;
+  return traits;
 }
 
 /// `output` is empty if the plan is the only one.
@@ -174,6 +204,12 @@ std::string FormatPlan(const Plan& plan, const std::string& output, const Sink& 
   add("target", sink.Describe());
   add("writes", DescribeFormatOf(pipeline.sink));
   add("key", DescribeKey(pipeline.sink));
+  const TableTraits traits = TraitsOf(pipeline.sink, outlook);
+  add("deletes", traits.deletes);
+  if (const auto& terms = traits.partitions) {
+    add("partitions", terms->empty() ? "none" : fmt::to_string(fmt::join(*terms, ", ")));
+  }
+  if (traits.has_upkeep) add("upkeep", *traits.has_upkeep ? "on" : "off");
   std::string_view label = "changes";
   for (const std::string& change : DescribeChanges(pipeline, outlook)) {
     add(std::exchange(label, ""), change);
@@ -195,22 +231,27 @@ Json ToJson(const Plan& plan, const std::string& output, const Sink& sink,
   columns.reserve(lines.size());
   for (const Lineage& line : lines) columns.push_back(ToJson(line));
   const std::vector<std::string> fetched = FetchedColumns(plan.pipeline.source);
-  return Json::Object({{"id", plan.pipeline.id},
-                       {"output", output},
-                       {"build", Json::StringOrNull(plan.pipeline.build)},
-                       {"source", DescribeSource(plan.pipeline.source)},
-                       {"source_format", DescribeFormatOf(plan.pipeline.source)},
-                       {"changelog", plan.pipeline.source.is_changelog()},
-                       {"fetched_columns", fetched.empty() ? Json() : Json::Strings(fetched)},
-                       {"explode", plan.explode ? Json(plan.explode->text) : Json()},
-                       {"target", sink.Describe()},
-                       {"target_format", DescribeFormatOf(plan.pipeline.sink)},
-                       {"key", Json::StringOrNull(DescribeKey(plan.pipeline.sink))},
-                       {"dead_letter", Json::StringOrNull(DescribeDeadLetters(plan.pipeline))},
-                       {"target_exists", outlook ? Json(outlook->exists) : Json()},
-                       {"changes", outlook ? Json::Strings(outlook->changes) : Json()},
-                       {"guarantee", sink.Guarantee()},
-                       {"columns", Json::Array(columns)}});
+  const TableTraits traits = TraitsOf(plan.pipeline.sink, outlook);
+  return Json::Object(
+      {{"id", plan.pipeline.id},
+       {"output", output},
+       {"build", Json::StringOrNull(plan.pipeline.build)},
+       {"source", DescribeSource(plan.pipeline.source)},
+       {"source_format", DescribeFormatOf(plan.pipeline.source)},
+       {"changelog", plan.pipeline.source.is_changelog()},
+       {"fetched_columns", fetched.empty() ? Json() : Json::Strings(fetched)},
+       {"explode", plan.explode ? Json(plan.explode->text) : Json()},
+       {"target", sink.Describe()},
+       {"target_format", DescribeFormatOf(plan.pipeline.sink)},
+       {"key", Json::StringOrNull(DescribeKey(plan.pipeline.sink))},
+       {"deletes", Json::StringOrNull(traits.deletes)},
+       {"partitions", traits.partitions ? Json::Strings(*traits.partitions) : Json()},
+       {"upkeep", traits.has_upkeep},
+       {"dead_letter", Json::StringOrNull(DescribeDeadLetters(plan.pipeline))},
+       {"target_exists", outlook ? Json(outlook->exists) : Json()},
+       {"changes", outlook ? Json::Strings(outlook->changes) : Json()},
+       {"guarantee", sink.Guarantee()},
+       {"columns", Json::Array(columns)}});
 }
 
 }  // namespace
@@ -221,6 +262,7 @@ Status Explain(const Invocation& invocation, Report& report) {
   return ForEachPlan(plans, [&](const Plan& plan) -> Status {
     WEIR_ASSIGN(const std::unique_ptr<Sink> sink, MakeSink(plan.pipeline));
     const Result<TargetOutlook> outlook = sink->Inspect();
+    if (Diagnostics warnings; outlook && WithFlussKey(plan, warnings)) report.Add(warnings);
     std::vector<Lineage> lines;
     Flatten(plan.outputs, "", lines);
 
