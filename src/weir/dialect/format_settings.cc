@@ -10,6 +10,7 @@ std::optional<Format> FormatNamed(std::string_view name) {
   if (name == "avro") return AvroFormat{.raw_datums = true};
   if (name == "protobuf") return ProtobufFormat();
   if (name == "avro-confluent") return AvroFormat{.confluent = ConfluentFraming()};
+  if (name == "protobuf-confluent") return ProtobufFormat{.confluent = ConfluentFraming()};
   if (name == "json-confluent") return JsonFormat{.confluent = ConfluentFraming()};
   return std::nullopt;
 }

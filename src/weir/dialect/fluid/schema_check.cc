@@ -39,14 +39,16 @@ bool CheckAgainstSchema(SettingsReader& reader, const Node& contract) {
 }
 
 void CheckAgainstDefinition(SettingsReader& reader, std::span<const Node* const> way,
-                            Keys definition) {
+                            Keys definition, const Node* exempt) {
   if (!way.back()->exists()) return;
   Result<std::vector<SchemaError>> errors = FindSchemaErrors(way, definition);
   if (!errors) {
     reader.Blame(*way.back(), errors.error());
     return;
   }
-  for (SchemaError& error : *errors) reader.Blame(*error.node, std::move(error.diagnostic));
+  for (SchemaError& error : *errors) {
+    if (error.node != exempt) reader.Blame(*error.node, std::move(error.diagnostic));
+  }
 }
 
 }  // namespace weir::fluid

@@ -14,6 +14,6 @@ bool CheckAgainstSchema(SettingsReader& reader, const Node& contract);
 /// The same for a part of another kind of file, against the `definition` in the newest schema.
 /// `way` goes from the file's root to that part, which may be absent.
 void CheckAgainstDefinition(SettingsReader& reader, std::span<const Node* const> way,
-                            Keys definition);
+                            Keys definition, const Node* exempt = nullptr);
 
 }  // namespace weir::fluid

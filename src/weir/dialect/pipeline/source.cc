@@ -113,7 +113,11 @@ class SourceReader {
     if (inner.exists()) way.push_back(&source_["kafka"]);
     const Node& setting = inner.exists() ? inner : outer;
     way.push_back(&setting);
-    fluid::CheckAgainstDefinition(reader_, way, {"streamSource", "properties", key});
+    // FLUID has no name for a Protobuf key.
+    const Node& format = setting["format"];
+    const bool is_protobuf = format.text == "protobuf" || format.text == "protobuf-confluent";
+    fluid::CheckAgainstDefinition(reader_, way, {"streamSource", "properties", key},
+                                  is_protobuf ? &format : nullptr);
     return setting;
   }
 
