@@ -60,13 +60,18 @@ std::optional<std::string_view> BytesOrNone(const arrow::ArrayData& column, std:
   return column.IsNull(row) ? std::nullopt : std::optional(BytesAt(column, row));
 }
 
-void AppendHeaders(ColumnBuilder& lists, std::span<const RecordHeader> headers) {
+/// A letter's value is never null, so this last header tells a tombstone from an empty value.
+constexpr RecordHeader kTombstoneHeader{.key = "weir.tombstone"};
+
+void AppendHeaders(ColumnBuilder& lists, const Record& record) {
   ColumnBuilder& pairs = lists.children()[0];
-  for (const RecordHeader& header : headers) {
+  const auto append = [&](const RecordHeader& header) {
     pairs.children()[0].AppendBytes(header.key);
     AppendOrNull(pairs.children()[1], header.value);
     pairs.EndStruct();
-  }
+  };
+  for (const RecordHeader& header : record.headers) append(header);
+  if (!record.value) append(kTombstoneHeader);
   lists.EndSequence();
 }
 
@@ -141,7 +146,7 @@ void LetterBuilder::Append(const Letter& letter) {
   columns_[kExcerpt].AppendBytes(Printable(value, kExcerptCharacters));
   columns_[kValue].AppendBytes(value);
   AppendOrNull(columns_[kKey], record.key);
-  AppendHeaders(columns_[kHeaders], record.headers);
+  AppendHeaders(columns_[kHeaders], record);
   columns_[kTimestampMillis].Append(record.timestamp_millis);
   columns_[kTimestampType].AppendBytes(Name(record.timestamp_kind));
   columns_[kLeaderEpoch].Append(record.leader_epoch);
@@ -197,7 +202,12 @@ Letter LetterParser::At(std::int64_t row, std::vector<RecordHeader>& headers) co
     headers.push_back({.key = BytesAt(*pairs.child_data[0], pairs.offset + pair),
                        .value = BytesOrNone(*pairs.child_data[1], pairs.offset + pair)});
   }
-  Record record{.value = text(kValue),
+  std::optional<std::string_view> value = text(kValue);
+  if (value == "" && !headers.empty() && headers.back().key == kTombstoneHeader.key) {
+    headers.pop_back();
+    value.reset();
+  }
+  Record record{.value = value,
                 .key = text(kKey),
                 .offset = number(kOffset),
                 .timestamp_millis = number(kTimestampMillis),
