@@ -91,6 +91,7 @@ void WriteExpose(const Draft& draft, DraftWriter& out) {
   out.Line("- exposeId: " + YamlString(draft.name));
   out.Open();
   out.Setting("kind", "table");
+  out.Setting("version", "1.0.0");
   out.Line("binding:");
   out.Setting("platform", "local");
   out.Setting("format", "iceberg");

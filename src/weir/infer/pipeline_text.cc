@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <ranges>
@@ -115,19 +116,26 @@ void WriteSource(const Draft& draft, DraftWriter& out) {
   out.Close();
 }
 
-/// An Iceberg table takes only appends, so a changelog lands as its events.
-bool LandsAsEvents(const Draft& draft) { return draft.source.is_changelog(); }
+/// A changelog whose key no Iceberg table can have.
+bool LandsAsEvents(const Draft& draft) {
+  return std::ranges::any_of(draft.source.fields, [&](const Field& field) {
+    return field.type.is_floating() && std::ranges::contains(draft.source.primary_key, field.name);
+  });
+}
 
 void WriteSink(const Draft& draft, DraftWriter& out) {
   if (LandsAsEvents(draft)) {
     out.Comment(
-        "The table has a primary key, and weir only appends to Iceberg. So each change lands as a "
+        "Iceberg allows no float or double in a primary key. So each change lands as a "
         "Debezium event, {before, after, op}, in files of JSON lines.");
     out.Line("sink:");
     out.Line(fmt::format("file: {{ path: {} }}", YamlString(TargetPath(draft))));
     out.Setting("envelope", "debezium");
     out.Line("schema: { format: { json: {} }, inferred: true }");
     return;
+  }
+  if (draft.source.is_changelog()) {
+    out.Comment("The table takes the source's primary key, and follows its updates and deletes.");
   }
   out.Line("sink:");
   out.Line("iceberg:");

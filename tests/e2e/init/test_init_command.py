@@ -233,3 +233,9 @@ def test_explode_needs_an_array(weir, sample, path, words):
     stderr = weir("init", file, "--explode", path, expect=1).stderr
     assert words in stderr
     assert "the arrays are: lines" in stderr
+
+
+def test_a_new_contract_has_a_version_to_export(init, weir):
+    made = init("-", stdin=b'{"id": 1}\n')
+    exported = weir("docs", "odcs", made.path, "--contract-id=events", "--status=draft")
+    assert yaml.safe_load(exported.stdout)["version"] == "1.0.0"

@@ -52,22 +52,31 @@ def test_a_login_and_an_explode(init, fluss):
     assert_rows(made.landed(), [{"user_id": 1, "tag": "a"}, {"user_id": 1, "tag": "b"}])
 
 
-def test_a_keyed_table_lands_as_its_changes(init, weir, fluss, tmp_path):
+def test_a_keyed_table_gives_a_keyed_table(init, weir, fluss):
     table = fluss.create_table({"user-id": "INT", "name": "STRING"}, primary_key=["user-id"])
-    table.upsert([{"user-id": 1, "name": "a"}, {"user-id": 1, "name": "b"}])
+    table.upsert([{"user-id": key, "name": name} for name in "ab" for key in (1, 2)])
     table.delete([{"user-id": 1}])
     flags = from_table(table, fluss.bootstrap_servers)
     made = init(*flags)
+    assert made.landed() == [{"user_id": 2, "name": "b"}]
+    assert made.table.load().schema().identifier_field_names() == {"user_id"}
+    assert weir.json("init", *flags, "--explode=name", expect=1).error_codes == ["bad-key"]
+
+
+def test_a_key_that_iceberg_forbids_lands_as_events(init, fluss, tmp_path):
+    table = fluss.create_table({"user-id": "DOUBLE", "name": "STRING"}, primary_key=["user-id"])
+    table.upsert([{"user-id": 0.5, "name": "a"}, {"user-id": 0.5, "name": "b"}])
+    table.delete([{"user-id": 0.5}])
+    made = init(*from_table(table, fluss.bootstrap_servers))
     made.run()
     files = sorted((tmp_path / made.outcome.data["target"]).glob("*.jsonl"))
     events = [json.loads(line) for file in files for line in file.read_text().splitlines()]
-    first, second = ({"user_id": 1, "name": name} for name in "ab")
+    first, second = ({"user_id": 0.5, "name": name} for name in "ab")
     assert events == [
         {"before": None, "after": first, "op": "c"},
         {"before": first, "after": second, "op": "u"},
         {"before": second, "after": None, "op": "d"},
     ]
-    assert weir.json("init", *flags, "--explode=name", expect=1).error_codes == ["bad-key"]
 
 
 def test_a_missing_table_is_named(weir, fluss):
