@@ -200,14 +200,13 @@ def test_a_changelog_is_inferred_from_the_registry_and_read_from_input(weir, tmp
         weir("preview", file, "--input", events, expect=3)
 
 
-def test_a_changelog_goes_only_where_it_can_be_written(weir, tmp_path, local_table):
+def test_a_changelog_goes_only_where_it_can_be_written(weir, tmp_path):
     def into(sink, **options):
         source = write_jsonl(tmp_path / "in.jsonl", EVENTS)
         debezium = {"json": {"debezium": True}}
         return pipeline(CUSTOMER, source, sink, format=debezium, primary_keys=["id"], **options)
 
-    for sink in (local_table, "out.jsonl"):
-        assert weir.json("run", into(sink), expect=1).error_codes == ["not-supported"]
+    assert weir.json("run", into("out.jsonl"), expect=1).error_codes == ["not-supported"]
     renamed = {"columns": [{"name": "key", "from": "id"}]}
     file = into("out.jsonl", sink_settings={"envelope": "debezium"}, mapping=renamed)
     [plan] = weir.json("plan", file, "--dead-letter=dead").data["pipelines"]

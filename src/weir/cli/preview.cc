@@ -57,7 +57,7 @@ Status AddChangeColumn(Schema& fields, Preview& preview) {
 Result<Json> PrintPreview(const Pipeline& pipeline, const std::string& output, Preview preview,
                           RowFormat format, Report& report) {
   Schema fields = pipeline.sink.fields;
-  if (pipeline.source.is_changelog()) WEIR_TRY(AddChangeColumn(fields, preview));
+  if (pipeline.source.has_changes()) WEIR_TRY(AddChangeColumn(fields, preview));
   const std::unique_ptr<RowPrinter> printer = RowPrinter::Make(format, fields, report);
   for (const auto& batch : preview.batches) {
     for (std::int64_t row = 0; row < batch->num_rows(); ++row) printer->Print(*batch, row);

@@ -42,12 +42,12 @@ struct Adjustment {
 /// that fails later can still reject the record whole.
 struct Batch {
   std::vector<std::shared_ptr<arrow::ArrayData>> columns;
-  /// Never descends. Tombstones and the records that the decoder rejected have no row; a container
-  /// or an update has several.
+  /// Never descends. Skipped tombstones and the records that could not be decoded have no row; a
+  /// container or an update has several.
   std::vector<std::int32_t> record_of_row;
   /// One for each row of a changelog, and otherwise empty.
   std::vector<ChangeKind> changes;
-  /// The records that are tombstones, ascending.
+  /// The tombstones that delete nothing, ascending.
   std::vector<std::int32_t> tombstones;
   /// In no order, and a record may have several.
   std::vector<Reject> rejects;

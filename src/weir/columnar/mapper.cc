@@ -11,6 +11,7 @@
 #include "weir/base/units.h"
 #include "weir/columnar/arrow_type.h"
 #include "weir/columnar/convert.h"
+#include "weir/plan/changelog.h"
 
 namespace weir {
 namespace {
@@ -41,9 +42,11 @@ Result<Column> Mapper::Follow(const SourcePath& path, const Batch& batch) const 
 }
 
 Result<Mapper::Evaluated> Mapper::Read(const ReadOutput& read, const Field& declared,
-                                       const Field& stored, Batch& batch) const {
+                                       const Field& stored, bool skips_retractions,
+                                       Batch& batch) const {
   const auto report = [&](std::int64_t row, Verdict verdict, const std::string& value,
                           const Type& type) {
+    if (skips_retractions && Retracts(batch.changes[row])) return;
     const std::int32_t record =
         batch.record_of_row[read.from.from_element ? RowOfItem(*exploded_, row) : row];
     if (Landed(verdict)) {
@@ -67,9 +70,9 @@ Result<Mapper::Evaluated> Mapper::Read(const ReadOutput& read, const Field& decl
 }
 
 Result<Mapper::Evaluated> Mapper::Evaluate(const Output& output, const Field& stored,
-                                           Batch& batch) const {
+                                           bool skips_retractions, Batch& batch) const {
   if (const auto* read = std::get_if<ReadOutput>(&output.origin)) {
-    return Read(*read, output.field, stored, batch);
+    return Read(*read, output.field, stored, skips_retractions, batch);
   }
   const auto& built = std::get<BuiltOutput>(output.origin);
   Evaluated evaluated;
@@ -79,9 +82,23 @@ Result<Mapper::Evaluated> Mapper::Evaluate(const Output& output, const Field& st
   }
   for (std::size_t i = 0; i < built.fields.size(); ++i) {
     WEIR_ASSIGN(evaluated.fields.emplace_back(),
-                Evaluate(built.fields[i], stored.type.children[i], batch));
+                Evaluate(built.fields[i], stored.type.children[i], skips_retractions, batch));
   }
   return evaluated;
+}
+
+Status Mapper::RejectNullKeys(const Output& output, Batch& batch) const {
+  const auto* read = std::get_if<ReadOutput>(&output.origin);
+  if (read == nullptr || !output.field.required || read->source.required) return {};
+  WEIR_ASSIGN(const Column column, Follow(read->from, batch));
+  if (!column->MayHaveNulls()) return {};
+  for (std::int64_t row = 0; row < column->length; ++row) {
+    if (!column->IsNull(row)) continue;
+    Fault fault{.field = read->from.text,
+                .reason = "the table's primary key needs it, but it is null or missing"};
+    batch.rejects.push_back({.record = batch.record_of_row[row], .fault = std::move(fault)});
+  }
+  return {};
 }
 
 Status Mapper::Evaluate(Batch& batch) {
@@ -91,8 +108,14 @@ Status Mapper::Evaluate(Batch& batch) {
     WEIR_ASSIGN(exploded_, Follow(*plan_->explode, batch));
   }
   outputs_.clear();
+  const SinkSpec& sink = plan_->pipeline.sink;
+  const bool retracts_by_key = !changes_.empty() && TakesOnlyKeysOfRetractions(sink);
   for (std::size_t i = 0; i < stored_.size(); ++i) {
-    WEIR_ASSIGN(outputs_.emplace_back(), Evaluate(plan_->outputs[i], stored_[i], batch));
+    const Output& output = plan_->outputs[i];
+    const bool is_key = std::ranges::contains(sink.primary_key, output.field.name);
+    if (is_key) WEIR_TRY(RejectNullKeys(output, batch));
+    WEIR_ASSIGN(outputs_.emplace_back(),
+                Evaluate(output, stored_[i], retracts_by_key && !is_key, batch));
   }
 
   // An explode copies a record's columns for each element, so a large record takes many batches.

@@ -52,10 +52,14 @@ class Mapper {
   };
 
   [[nodiscard]] Result<Column> Follow(const SourcePath& path, const Batch& batch) const;
+  /// With `skips_retractions`, it does not matter how their values convert.
   [[nodiscard]] Result<Evaluated> Evaluate(const Output& output, const Field& stored,
-                                           Batch& batch) const;
+                                           bool skips_retractions, Batch& batch) const;
   [[nodiscard]] Result<Evaluated> Read(const ReadOutput& read, const Field& declared,
-                                       const Field& stored, Batch& batch) const;
+                                       const Field& stored, bool skips_retractions,
+                                       Batch& batch) const;
+  /// Only a key is required although its source may be null, and converting would hide the null.
+  [[nodiscard]] Status RejectNullKeys(const Output& output, Batch& batch) const;
   [[nodiscard]] Result<Column> Assemble(const Evaluated& output,
                                         const std::shared_ptr<arrow::DataType>& type,
                                         Selection selection) const;

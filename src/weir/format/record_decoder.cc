@@ -14,6 +14,7 @@
 #include "weir/format/debezium/envelope.h"
 #include "weir/format/json/decoder.h"
 #include "weir/format/sniff.h"
+#include "weir/format/tombstones.h"
 
 namespace weir {
 namespace {
@@ -49,6 +50,10 @@ std::optional<Fault> AppendTimestamp(std::int64_t millis, ColumnBuilder& column)
   return Fault{.field = column.field().name,
                .value = std::to_string(millis),
                .reason = Explain(verdict, column.type())};
+}
+
+bool HasMessage(const Record& record, bool enveloped) {
+  return record.value && !(enveloped && record.value->empty());
 }
 
 bool HoldsRows(const SourceSpec& source) {
@@ -143,41 +148,55 @@ Status RecordDecoder::FinishColumns(Batch& batch) {
 Result<Batch> RecordDecoder::Decode(std::span<const Record> records) {
   if (!parts_[0]->decoder) return DecodeSurroundings(records);
   const bool enveloped = source_->envelope == Envelope::kDebezium;
+  const bool deletes = !source_->tombstone_key.empty();
+  const ColumnBuilder& values = parts_[0]->structs;
   Batch batch;
   batch.record_of_row.reserve(records.size());
+  std::vector<std::int32_t> delete_rows;
   for (std::int32_t index = 0; index < std::ssize(records); ++index) {
     const Record& record = records[index];
-    if (!record.value || (enveloped && record.value->empty())) {
-      batch.tombstones.push_back(index);
-      continue;
-    }
+    const std::int32_t first_row = values.length();
     adjusted_.clear();
-    if (std::optional<Fault> fault = Append(record)) {
+    std::optional<Fault> fault = HasMessage(record, enveloped) ? Append(record) : std::nullopt;
+    if (!fault && values.length() == first_row && IsTombstone(record)) {
+      if (!deletes) {
+        batch.tombstones.push_back(index);
+        continue;
+      }
+      fault = AppendTombstone(record);
+      if (!fault) delete_rows.push_back(first_row);
+    }
+    if (fault) {
       if (fault->halt && fault->halt->kind == ErrorKind::kUnavailable) {
         Truncate(0);
         return std::unexpected(*std::move(fault->halt));
       }
-      Truncate(static_cast<std::int32_t>(batch.record_of_row.size()));
+      Truncate(first_row);
       batch.rejects.push_back({.record = index, .fault = *std::move(fault)});
       continue;
     }
-    // Of any other format, a message with no row is an empty container.
-    if (std::ssize(batch.record_of_row) == parts_[0]->structs.length() &&
-        (std::holds_alternative<JsonFormat>(source_->format) ||
-         std::holds_alternative<DelimitedFormat>(source_->format))) {
-      batch.tombstones.push_back(index);
-    }
-    while (std::ssize(batch.record_of_row) < parts_[0]->structs.length()) {
-      batch.record_of_row.push_back(index);
-    }
+    while (std::ssize(batch.record_of_row) < values.length()) batch.record_of_row.push_back(index);
     for (const Verdict verdict : adjusted_) batch.adjustments.push_back({index, verdict});
     batch.largest_record_bytes =
         std::max(batch.largest_record_bytes,
-                 std::ssize(*record.value) + std::ssize(record.key.value_or("")));
+                 std::ssize(record.value.value_or("")) + std::ssize(record.key.value_or("")));
   }
   WEIR_TRY(FinishColumns(batch));
   if (enveloped) WEIR_TRY(debezium::OpenEnvelopes(*source_, records, batch));
+  if (deletes) WEIR_TRY(ApplyTombstones(*source_, delete_rows, batch));
   return batch;
+}
+
+bool RecordDecoder::IsTombstone(const Record& record) const {
+  // Of any other format, a message with no row is an empty container.
+  return !HasMessage(record, source_->envelope == Envelope::kDebezium) ||
+         std::holds_alternative<JsonFormat>(source_->format) ||
+         std::holds_alternative<DelimitedFormat>(source_->format);
+}
+
+std::optional<Fault> RecordDecoder::AppendTombstone(const Record& record) {
+  parts_[0]->structs.AppendNull();
+  return AppendSurroundings(record);
 }
 
 std::optional<Fault> RecordDecoder::Append(const Record& record) {

@@ -44,6 +44,10 @@ class RecordDecoder {
   [[nodiscard]] Result<Batch> DecodeSurroundings(std::span<const Record> records);
   [[nodiscard]] Status FinishColumns(Batch& batch);
   [[nodiscard]] std::optional<Fault> Append(const Record& record);
+  /// A null row, with the record's key and metadata.
+  [[nodiscard]] std::optional<Fault> AppendTombstone(const Record& record);
+  /// For a record that gave no row.
+  [[nodiscard]] bool IsTombstone(const Record& record) const;
   /// Says in the reason which other format the message seems to be of.
   void AddResemblance(std::string_view message, const Format& format, Fault& fault) const;
   /// The key and the metadata, for one row.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
+#include <variant>
 
 namespace weir {
 namespace {
@@ -10,8 +12,10 @@ bool RetractionMayLack(const SourcePath& path, const SourceSpec& source) {
   if (path.from_element) return false;
   // The columns after the value's fields are the record's key and its metadata.
   const int column = std::get<int>(path.steps.front());
-  return column < std::ssize(source.fields) &&
-         !std::ranges::contains(source.primary_key, source.fields[column].name);
+  if (column >= std::ssize(source.fields)) return false;
+  const std::string& name = source.fields[column].name;
+  return source.tombstone_key.empty() ? !std::ranges::contains(source.primary_key, name)
+                                      : !source.tombstone_key.contains(name);
 }
 
 void Relax(Output& output, const SourceSpec& source) {
@@ -29,11 +33,16 @@ void Relax(Output& output, const SourceSpec& source) {
 }  // namespace
 
 void AllowBareRetractions(Plan& plan) {
-  if (plan.pipeline.source.envelope == Envelope::kNone) return;
+  const SourceSpec& source = plan.pipeline.source;
+  if (source.envelope == Envelope::kNone && source.tombstone_key.empty()) return;
   for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
-    Relax(plan.outputs[i], plan.pipeline.source);
+    Relax(plan.outputs[i], source);
     plan.pipeline.sink.fields[i] = plan.outputs[i].field;
   }
+}
+
+bool TakesOnlyKeysOfRetractions(const SinkSpec& sink) {
+  return std::holds_alternative<IcebergSinkSpec>(sink.connector);
 }
 
 }  // namespace weir

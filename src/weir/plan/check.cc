@@ -13,8 +13,10 @@
 #include "weir/plan/changelog.h"
 #include "weir/plan/infer_outputs.h"
 #include "weir/plan/keys.h"
+#include "weir/plan/partitions.h"
 #include "weir/plan/projection.h"
 #include "weir/plan/source_columns.h"
+#include "weir/plan/table_key.h"
 #include "weir/plan/type_rules.h"
 #include "weir/plan/wiring.h"
 
@@ -192,16 +194,20 @@ std::optional<Plan> CheckPipeline(const Pipeline& pipeline, Diagnostics& diagnos
   if (sink.inferred) InferOutputs(plan.pipeline, plan.source, found);
   const Wiring wiring = WireOutputs(plan.pipeline, plan.source, found);
   plan.explode = wiring.explode;
-  for (const Wire& wire : wiring.outputs) plan.outputs.push_back(CheckOutput(wire, 0, found));
+  for (const Wire& wire : wiring.outputs) {
+    const std::size_t present = FeedsTableKey(plan.pipeline, wire) ? kAllPresent : 0;
+    plan.outputs.push_back(CheckOutput(wire, present, found));
+  }
   for (std::size_t i = 0; sink.inferred && i < plan.outputs.size(); ++i) {
     InferNullability(wiring.outputs[i], 0, plan.outputs[i]);
     sink.fields[i] = plan.outputs[i].field;
   }
   SettleKeys(plan, found);
+  CheckPartitions(sink, found);
 
   for (const Diagnostic& diagnostic : found.all()) diagnostics.Add(diagnostic);
   if (found.has_errors()) return std::nullopt;
-  AllowBareRetractions(plan);
+  if (!TakesOnlyKeysOfRetractions(sink)) AllowBareRetractions(plan);
   DropUnreadFields(plan);
   return plan;
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "weir/base/text.h"
+#include "weir/plan/table_key.h"
 
 namespace weir {
 namespace {
@@ -40,15 +41,10 @@ class KeyChecker {
     if (is_changelog() && NeedsChangelogKey()) {
       if (!CarryChangelogKey()) return;
     } else if (sink_.primary_key.empty() && (sink_.inferred || !is_table())) {
+      // A table with listed fields has said what its key is: with none, it keeps every row.
       sink_.primary_key = Carried().value_or(Names());
     }
-    if (is_table() && !sink_.primary_key.empty()) {
-      diagnostics_.AddError(
-          "not-supported", sink_.location,
-          fmt::format("upserts into an Iceberg table, by the primary key {}, are not supported",
-                      Listed(sink_.primary_key)),
-          "weir only appends; remove the primary key to keep every row");
-    }
+    if (is_table()) SettleTableKey(plan_, diagnostics_);
     if (kafka_ != nullptr) SettleKafkaKey();
   }
 
@@ -56,6 +52,10 @@ class KeyChecker {
   [[nodiscard]] bool is_changelog() const { return source_.is_changelog(); }
   [[nodiscard]] bool is_table() const {
     return std::holds_alternative<IcebergSinkSpec>(sink_.connector);
+  }
+
+  [[nodiscard]] bool reads_keyed_table() const {
+    return source_.yields_changes && std::holds_alternative<FlussSourceSpec>(source_.connector);
   }
 
   /// The console prints each change, and a Fluss table applies it by its own key.
@@ -72,10 +72,11 @@ class KeyChecker {
            (console == nullptr || console->row_log);
   }
 
-  /// A connector's retractions are whole rows, which a key has to name only in a topic, and in the
-  /// events of a source that has one.
+  /// A connector's retractions are whole rows, which a key has to name only in a topic, in an
+  /// Iceberg table, and in the events of a source that has one.
   [[nodiscard]] bool NeedsChangelogKey() const {
     if (!source_.yields_changes) return !takes_keyless_events();
+    if (is_table()) return true;
     if (takes_row_kinds()) return false;
     return sink_.envelope == Envelope::kNone || !source_.primary_key.empty();
   }
@@ -114,18 +115,18 @@ class KeyChecker {
   }
 
   bool CheckTakesChanges() {
-    if (sink_.envelope == Envelope::kDebezium || kafka_ != nullptr || takes_row_kinds())
+    if (sink_.envelope == Envelope::kDebezium || kafka_ != nullptr || is_table() ||
+        takes_row_kinds()) {
       return true;
-    const bool is_keyed_table =
-        source_.yields_changes && std::holds_alternative<FlussSourceSpec>(source_.connector);
+    }
     diagnostics_.AddError(
         "not-supported", sink_.location,
-        fmt::format("a changelog into {} is not supported",
-                    is_table() ? "an Iceberg table" : "files with no Debezium envelope"),
-        fmt::format(
-            "{}updates and deletes can go to a Fluss table, a Kafka topic, the console, or "
-            "a sink with `envelope: debezium`",
-            is_keyed_table ? "a Fluss table with a primary key is read as a changelog; its " : ""));
+        "a changelog into files with no Debezium envelope is not supported",
+        fmt::format("{}updates and deletes can go to an Iceberg or Fluss table, a Kafka topic, the "
+                    "console, or a sink with `envelope: debezium`",
+                    reads_keyed_table()
+                        ? "a Fluss table with a primary key is read as a changelog; its "
+                        : ""));
     return false;
   }
 
@@ -188,7 +189,15 @@ class KeyChecker {
   }
 
   bool CarryChangelogKey() {
-    if (source_.primary_key.empty()) source_.primary_key = CarriedBack(sink_.primary_key);
+    // Changes are in order only by the Fluss table's own key, so no other can stand for it.
+    if (source_.primary_key.empty() && !(is_table() && reads_keyed_table())) {
+      source_.primary_key = CarriedBack(sink_.primary_key);
+    }
+    if (source_.primary_key.empty() && source_.yields_changes && is_table()) {
+      return Reject(sink_.location, "a changelog needs a primary key to go to an Iceberg table",
+                    "a delete names its row by the source's primary key; declare it, and read "
+                    "each of its columns");
+    }
     if (source_.primary_key.empty() && source_.yields_changes) return AdoptKafkaKey();
     if (source_.primary_key.empty()) {
       return Reject(source_.location, "a Debezium source needs a primary key",
@@ -228,7 +237,7 @@ class KeyChecker {
     }
   }
 
-  const Plan& plan_;
+  Plan& plan_;
   SourceSpec& source_;
   SinkSpec& sink_;
   KafkaSinkSpec* kafka_;

@@ -10,6 +10,7 @@
 
 #include "weir/base/log.h"
 #include "weir/base/text.h"
+#include "weir/connector/fluss/sink_key.h"
 #include "weir/connector/open.h"
 #include "weir/runtime/budget.h"
 #include "weir/runtime/committer.h"
@@ -174,6 +175,8 @@ class Attempt {
     if (moved || has_output || sink_->replaces_whole()) {
       // The workers go on during a commit, but not during an outage: staged files would pile up.
       published = committer.Publish(std::move(commit), std::move(harvest), [&] { crew.Pause(); });
+    } else {
+      committer.PassOver(harvest.tally);
     }
     if (stop_reason) {
       if (!published && published.error().message != stop_reason->message) {
@@ -204,7 +207,8 @@ class Attempt {
 
 }  // namespace
 
-Status AttemptPipeline(const Plan& plan, const RunOptions& options, RunMonitor& monitor) {
+Status AttemptPipeline(const Plan& given, const RunOptions& options, RunMonitor& monitor) {
+  WEIR_ASSIGN(const Plan plan, WithFlussKey(given));
   const RunStatus before = monitor.status();
   {
     Attempt attempt(plan, options, monitor);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "weir/connector/open.h"
+#include "weir/plan/changelog.h"
 #include "weir/runtime/source_options.h"
 #include "weir/runtime/transform.h"
 
@@ -16,8 +17,11 @@ Result<Preview> PreviewPipeline(const Plan& plan, std::int64_t max_records,
   WEIR_ASSIGN(const std::unique_ptr<Reader> reader, source->NewReader(0));
 
   WEIR_ASSIGN(const auto registry, OpenRegistry(spec.registry));
-  WEIR_ASSIGN(RecordDecoder decoder, RecordDecoder::Make(plan, registry));
-  Transform transform(plan, std::move(decoder), plan.pipeline.sink.fields, BadData::kDrop);
+  // What a retraction lacks is shown as null, also in a column that the target requires.
+  Plan shown = plan;
+  AllowBareRetractions(shown);
+  WEIR_ASSIGN(RecordDecoder decoder, RecordDecoder::Make(shown, registry));
+  Transform transform(shown, std::move(decoder), shown.pipeline.sink.fields, BadData::kDrop);
   Preview preview;
   for (bool last = false; !last && preview.tally.records < max_records && !stop.stop_requested();) {
     WEIR_ASSIGN(Chunk chunk, reader->Read());

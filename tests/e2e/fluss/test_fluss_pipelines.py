@@ -85,11 +85,21 @@ def test_a_changelog_goes_through_debezium_files_into_a_keyed_table(weir, fluss,
     assert copy.rows() == [OLDER_ANN]
 
 
-def test_a_changelog_into_iceberg_or_plain_files_is_refused(weir, people, local_table):
-    for target in (local_table, "folder"):
-        [error] = weir.json("run", pipeline(None, people, target), expect=1).errors
-        assert error["code"] == "not-supported" and "with a primary key" in error["hint"]
-    assert not local_table.exists()
+def test_a_changelog_into_plain_files_is_refused(weir, people):
+    [error] = weir.json("run", pipeline(None, people, "folder"), expect=1).errors
+    assert error["code"] == "not-supported" and "with a primary key" in error["hint"]
+
+
+def test_a_changelog_goes_into_a_keyed_iceberg_table(weir, people, local_table):
+    keyless = pipeline(None, fluss_connector(people, columns=["name"]), local_table)
+    assert weir.json("run", keyless, expect=1).error_codes == ["bad-key"]
+    job = pipeline(None, people, local_table, mapping=AGE_AS_INT)
+    run(weir, job)
+    assert local_table.rows() == [ANN | {"age": 31}]
+    people.upsert([BO, BO | {"age": "41"}])
+    people.delete([{"id": 1}])
+    run(weir, job)
+    assert local_table.rows() == [BO | {"age": 41}]
 
 
 def test_only_what_is_read_is_fetched(weir, any_fluss, local_table):

@@ -137,16 +137,16 @@ TEST_F(Keyed, ARawKeyIsOneStringOrBinaryColumn) {
   EXPECT_FALSE(std::get<RawFormat>(std::get<KafkaSinkSpec>(Sink().connector).key->format).is_text);
 }
 
-TEST_F(Keyed, UpsertsAreRefused) {
+TEST_F(Keyed, AnInferredTableTakesTheKey) {
   pipeline_.sink.connector = IcebergSinkSpec();
-  EXPECT_THAT(Faults(), ElementsAre(HasSubstr("not-supported: upserts")));
+  EXPECT_THAT(Sink().primary_key, ElementsAre("id"));
 }
 
 TEST_F(Keyed, AChangelogNeedsASinkThatCanSayDelete) {
   pipeline_.source.envelope = Envelope::kDebezium;
   EXPECT_THAT(Faults(), IsEmpty());
   pipeline_.sink.connector = IcebergSinkSpec();
-  EXPECT_THAT(Faults(), ElementsAre(HasSubstr("not-supported: a changelog into an Iceberg")));
+  EXPECT_THAT(Faults(), IsEmpty());
   pipeline_.sink.connector = FileSinkSpec();
   EXPECT_THAT(Faults(), ElementsAre(HasSubstr("not-supported: a changelog into files")));
   pipeline_.sink.envelope = Envelope::kDebezium;
