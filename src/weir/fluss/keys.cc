@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 
+#include "weir/base/murmur.h"
 #include "weir/base/text.h"
 #include "weir/fluss/property.h"
 #include "weir/fluss/put_bytes.h"
@@ -56,47 +57,13 @@ void AppendIcebergKey(const ValueView& view, std::int64_t row, std::string& out)
   }
 }
 
-// The steps of the 32-bit Murmur3.
-
-std::uint32_t Scramble(std::uint32_t word) { return std::rotl(word * 0xcc9e2d51, 15) * 0x1b873593; }
-
-std::uint32_t Mix(std::uint32_t hash, std::uint32_t word) {
-  return (std::rotl(hash ^ Scramble(word), 13) * 5) + 0xe6546b64;
-}
-
-/// Leaves the last bytes, which make no whole word, in `bytes`.
-std::uint32_t MixWords(std::uint32_t hash, std::string_view& bytes) {
-  for (std::uint32_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
-    std::memcpy(&word, bytes.data(), sizeof word);
-    hash = Mix(hash, word);
-  }
-  return hash;
-}
-
-std::int32_t Finish(std::uint32_t hash, std::size_t length) {
-  hash ^= static_cast<std::uint32_t>(length);
-  hash = (hash ^ (hash >> 16)) * 0x85ebca6b;
-  hash = (hash ^ (hash >> 13)) * 0xc2b2ae35;
-  return static_cast<std::int32_t>(hash ^ (hash >> 16));
-}
-
-std::int32_t StandardMurmur(std::string_view bytes) {
-  std::string_view tail = bytes;
-  const std::uint32_t hash = MixWords(0, tail);
-  std::uint32_t word = 0;
-  for (std::size_t i = 0; i < tail.size(); ++i) {
-    word |= std::uint32_t{static_cast<std::uint8_t>(tail[i])} << (8 * i);
-  }
-  return Finish(hash ^ Scramble(word), bytes.size());
-}
-
 /// Unlike the standard, it mixes each last byte as a signed word of its own.
 std::int32_t FlussMurmur(std::string_view bytes) {
   constexpr std::uint32_t kSeed = 42;
   std::string_view tail = bytes;
-  std::uint32_t hash = MixWords(kSeed, tail);
-  for (const char byte : tail) hash = Mix(hash, static_cast<std::int8_t>(byte));
-  return Finish(hash, bytes.size());
+  std::uint32_t hash = murmur::MixWords(kSeed, tail);
+  for (const char byte : tail) hash = murmur::Mix(hash, static_cast<std::int8_t>(byte));
+  return murmur::Finish(hash, bytes.size());
 }
 
 }  // namespace
@@ -151,10 +118,10 @@ void KeyEncoder::Encode(const RowView& view, std::int64_t row, std::string& key)
 
 std::int32_t BucketOfKey(KeyFormat format, std::string_view key, std::int32_t bucket_count) {
   constexpr std::int32_t kLargest = std::numeric_limits<std::int32_t>::max();
-  if (format == KeyFormat::kIceberg) return (StandardMurmur(key) & kLargest) % bucket_count;
+  if (format == KeyFormat::kIceberg) return (murmur::Hash(key) & kLargest) % bucket_count;
   std::int32_t hash = FlussMurmur(key);
   if (format == KeyFormat::kFluss) {
-    hash = Finish(Mix(0, hash), sizeof hash);
+    hash = murmur::Finish(murmur::Mix(0, hash), sizeof hash);
     if (hash < -kLargest) return 0;
   }
   return std::abs(hash % bucket_count);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "weir/base/datetime.h"
+#include "weir/columnar/java_scalars.h"
 #include "weir/columnar/navigate.h"
 #include "weir/columnar/values.h"
 #include "weir/format/json/encoder.h"
@@ -15,29 +16,9 @@
 namespace weir::console {
 namespace {
 
-/// BigDecimal turns to an exponent where the first digit lies beyond the sixth decimal place.
-std::string DecimalText(Int128 unscaled, int scale) {
-  constexpr int kLeastPlainExponent = -6;
-  const int later_digits =
-      static_cast<int>(FormatDecimal(unscaled < 0 ? -unscaled : unscaled, 0).size()) - 1;
-  const int exponent = later_digits - scale;
-  if (exponent >= kLeastPlainExponent) return FormatDecimal(unscaled, scale);
-  return fmt::format("{}E{}", FormatDecimal(unscaled, later_digits), exponent);
-}
-
-/// LocalTime leaves out the seconds, and each group of three digits after them, that it can.
-std::string TimeText(Instant instant) {
-  instant.seconds = FloorModulo(instant.seconds, kSecondsPerDay);
-  int digits = 9;
-  for (int rest = instant.nanos; digits > 0 && rest % 1000 == 0; rest /= 1000) digits -= 3;
-  std::string text = FormatTime(instant, digits);
-  if (digits == 0 && instant.seconds % 60 == 0) text.resize(std::string_view("HH:MM").size());
-  return text;
-}
-
 std::string TimestampText(Instant instant, bool zoned) {
   const auto days = static_cast<std::int32_t>(FloorDivide(instant.seconds, kSecondsPerDay));
-  return fmt::format("{}T{}{}", FormatDate(days), TimeText(instant), zoned ? "Z" : "");
+  return fmt::format("{}T{}{}", FormatDate(days), JavaTimeText(instant), zoned ? "Z" : "");
 }
 
 /// Calls `append` for each index from `begin` to `end`.
@@ -75,8 +56,10 @@ void AppendJavaText(const Column& column, const Type& type, std::int64_t row, st
   }
   switch (type.kind) {
     case TypeKind::kString: out += BytesAt(*column, row); break;
-    case TypeKind::kDecimal: out += DecimalText(UnscaledAt(*column, type, row), type.scale); break;
-    case TypeKind::kTime: out += TimeText(InstantAt(*column, type, row)); break;
+    case TypeKind::kDecimal:
+      out += JavaDecimalText(UnscaledAt(*column, type, row), type.scale);
+      break;
+    case TypeKind::kTime: out += JavaTimeText(InstantAt(*column, type, row)); break;
     case TypeKind::kTimestamp:
       out += TimestampText(InstantAt(*column, type, row), type.zoned);
       break;
