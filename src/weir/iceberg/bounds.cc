@@ -34,12 +34,23 @@ void PushCodePoint(std::string& text, std::uint32_t code_point) {
 
 }  // namespace
 
-std::string LowerStringBound(std::string_view text, std::size_t length) {
+std::string_view FirstCodePoints(std::string_view text, std::size_t count) {
   std::size_t end = 0;
   for (std::size_t seen = 0; end < text.size(); ++end) {
-    if (StartsCodePoint(text[end]) && seen++ == length) break;
+    if (StartsCodePoint(text[end]) && seen++ == count) break;
   }
-  return std::string(text.substr(0, end));
+  return text.substr(0, end);
+}
+
+std::string_view WithoutSignExtension(std::string_view bytes) {
+  while (bytes.size() > 1 && bytes[0] == (static_cast<signed char>(bytes[1]) < 0 ? '\xFF' : '\0')) {
+    bytes.remove_prefix(1);
+  }
+  return bytes;
+}
+
+std::string LowerStringBound(std::string_view text, std::size_t length) {
+  return std::string(FirstCodePoints(text, length));
 }
 
 std::optional<std::string> UpperStringBound(std::string_view text, std::size_t length) {

@@ -48,6 +48,12 @@ class DataWriter {
                              std::span<const std::int64_t> tags = {});
   /// The files since the last call. Those of a local table are on the disk.
   [[nodiscard]] Result<std::vector<NewFile>> Finish();
+  /// The same, for a caller that passes the files of many writers to SyncFiles().
+  [[nodiscard]] Result<std::vector<NewFile>> FinishUnsynced();
+
+  /// As in ParquetWriter, of the open file.
+  [[nodiscard]] std::int64_t held_bytes() const;
+  [[nodiscard]] Status Release();
 
  private:
   struct OpenFile {
@@ -56,15 +62,18 @@ class DataWriter {
     NanCounts nans;
   };
 
+  Status WriteSlice(const arrow::RecordBatch& slice, std::span<const std::int64_t> tags);
   Result<OpenFile> Open() const;
   Status Close(OpenFile open);
 
   Schema schema_;
   WriteOptions options_;
-  /// Absent for an object store.
-  std::optional<std::string> local_folder_;
+  FileKind kind_;
   std::optional<OpenFile> open_;
   std::vector<NewFile> finished_;
 };
+
+/// Puts new files of a local table, and their partitions' folders, on the disk.
+[[nodiscard]] Status SyncFiles(std::span<const NewFile> files, const WriteOptions& options);
 
 }  // namespace weir::iceberg

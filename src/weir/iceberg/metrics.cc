@@ -115,15 +115,12 @@ ColumnTotals SumColumn(const parquet::FileMetaData& footer, int column) {
   return totals;
 }
 
-/// Big-endian two's complement, in the fewest bytes. Parquet's integers are little-endian.
+/// Parquet's integers are little-endian.
 std::string DecimalBound(std::string bytes, parquet::Type::type physical) {
   if (physical == parquet::Type::INT32 || physical == parquet::Type::INT64) {
     std::ranges::reverse(bytes);
   }
-  while (bytes.size() > 1 && bytes[0] == (static_cast<signed char>(bytes[1]) < 0 ? '\xFF' : '\0')) {
-    bytes.erase(0, 1);
-  }
-  return bytes;
+  return std::string(WithoutSignExtension(bytes));
 }
 
 template <typename Float>
@@ -161,19 +158,19 @@ void AddBounds(const Field& field, const parquet::Statistics& range, std::size_t
       break;
     default: break;
   }
-  metrics.lower_bounds[field.id] = std::move(lower);
-  if (upper) metrics.upper_bounds[field.id] = *std::move(upper);
+  metrics.lower_bounds.Add(field.id, lower);
+  if (upper) metrics.upper_bounds.Add(field.id, *upper);
 }
 
 void AddColumn(const Leaf& leaf, const MetricsMode& mode, const ColumnTotals& totals,
                const NanCounts& nans, Metrics& metrics) {
   const int id = leaf.field->id;
   if (!mode.counts) return;
-  metrics.column_sizes[id] = totals.bytes;
+  metrics.column_sizes.Add(id, totals.bytes);
   if (leaf.repeated) return;
-  metrics.value_counts[id] = totals.values;
-  if (totals.nulls) metrics.null_counts[id] = *totals.nulls;
-  if (nans.contains(id)) metrics.nan_counts[id] = nans.at(id);
+  metrics.value_counts.Add(id, totals.values);
+  if (totals.nulls) metrics.null_counts.Add(id, *totals.nulls);
+  if (nans.contains(id)) metrics.nan_counts.Add(id, nans.at(id));
   if (mode.bound_length > 0 && totals.range && totals.range->HasMinMax()) {
     AddBounds(*leaf.field, *totals.range, mode.bound_length, metrics);
   }

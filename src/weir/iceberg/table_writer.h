@@ -28,6 +28,9 @@ class TableWriter {
                                      std::span<const std::int64_t> tags) = 0;
   /// The files since the last call.
   [[nodiscard]] virtual Result<std::vector<NewFile>> Finish() = 0;
+  /// It has rows of so many partitions that their files' metadata will take its memory, and so it
+  /// should be finished soon.
+  [[nodiscard]] virtual bool is_crowded() const { return false; }
 };
 
 }  // namespace weir::iceberg

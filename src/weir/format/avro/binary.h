@@ -19,6 +19,7 @@ class Encoder {
   void Boolean(bool value) { bytes_ += static_cast<char>(value); }
   void Long(std::int64_t value) { AppendLong(value, bytes_); }
   void Bytes(std::string_view value) { AppendBytes(value, bytes_); }
+  void Encoded(std::string_view values) { bytes_ += values; }
 
   [[nodiscard]] const std::string& bytes() const { return bytes_; }
 

@@ -22,6 +22,8 @@ namespace {
 /// Batches are encoded together, so that a column's dictionary is brought into the processor's
 /// cache once for all of them.
 constexpr std::int64_t kGatheredBytes = 4 * kMiB;
+/// A batch of a few rows takes far more memory than its values do.
+constexpr std::size_t kGatheredBatches = 64;
 
 arrow::Compression::type ArrowCodec(ParquetCodec codec) {
   switch (codec) {
@@ -94,8 +96,9 @@ class BufferedWriter final : public ParquetWriter {
     if (batch.num_rows() == 0) return {};
     return Guarded([&] {
       if (!writer_) ARROW_RETURN_NOT_OK(Begin(FindManyValuedLeaves(batch)));
-      const std::int64_t bytes = arrow::util::TotalBufferSize(batch);
-      if (gathered_bytes_ + bytes > std::min(kGatheredBytes, options_.row_group_bytes / 8)) {
+      const std::int64_t bytes = RowBytes(batch);
+      if (gathered_.size() == kGatheredBatches ||
+          gathered_bytes_ + bytes > std::min(kGatheredBytes, options_.row_group_bytes / 8)) {
         ARROW_RETURN_NOT_OK(WriteGathered());
       }
       gathered_.push_back(InFileSchema(batch));
@@ -104,8 +107,25 @@ class BufferedWriter final : public ParquetWriter {
     });
   }
 
-  [[nodiscard]] std::int64_t size() const override {
-    return flushed_bytes_ + buffered_size() + gathered_bytes_;
+  [[nodiscard]] std::int64_t size() const override { return flushed_bytes_ + held_bytes(); }
+
+  [[nodiscard]] std::int64_t held_bytes() const override {
+    return buffered_size() + gathered_bytes_;
+  }
+
+  Status Release() override {
+    if (gathered_.empty()) return {};
+    return Guarded([&] {
+      // The library ends a row group only by starting the next, which must not stay empty.
+      const std::shared_ptr<arrow::RecordBatch> last = gathered_.back();
+      const std::int64_t last_bytes = std::min(RowBytes(*last), gathered_bytes_);
+      gathered_.pop_back();
+      gathered_bytes_ -= last_bytes;
+      ARROW_RETURN_NOT_OK(WriteGathered());
+      gathered_ = {last};
+      gathered_bytes_ = last_bytes;
+      return group_has_rows_ ? StartRowGroup() : arrow::Status::OK();
+    });
   }
 
   Result<std::shared_ptr<parquet::FileMetaData>> Close() override {
@@ -149,15 +169,21 @@ class BufferedWriter final : public ParquetWriter {
   }
 
   arrow::Status WriteSlice(const arrow::RecordBatch& slice, std::int64_t input_bytes) {
-    if (buffered_size() >= options_.row_group_bytes) {
-      ARROW_RETURN_NOT_OK(writer_->NewBufferedRowGroup());
-    }
+    if (buffered_size() >= options_.row_group_bytes) ARROW_RETURN_NOT_OK(StartRowGroup());
     ARROW_RETURN_NOT_OK(writer_->WriteRecordBatch(slice));
+    group_has_rows_ = true;
     // The library also ends row groups by itself, at a count of rows.
     ARROW_ASSIGN_OR_RAISE(const std::int64_t position, file_->Tell());
     if (std::exchange(flushed_bytes_, position) != position) buffered_input_bytes_ = 0;
     buffered_input_bytes_ += input_bytes;
     return arrow::Status::OK();
+  }
+
+  arrow::Status StartRowGroup() {
+    ARROW_RETURN_NOT_OK(writer_->NewBufferedRowGroup());
+    buffered_input_bytes_ = 0;
+    group_has_rows_ = false;
+    return file_->Tell().Value(&flushed_bytes_);
   }
 
   /// The library does not tell an open row group's size, and each of these is an upper bound.
@@ -194,9 +220,15 @@ class BufferedWriter final : public ParquetWriter {
   std::int64_t gathered_bytes_ = 0;
   std::int64_t flushed_bytes_ = 0;
   std::int64_t buffered_input_bytes_ = 0;
+  bool group_has_rows_ = false;
 };
 
 }  // namespace
+
+std::int64_t RowBytes(const arrow::RecordBatch& batch) {
+  const arrow::Result<std::int64_t> referenced = arrow::util::ReferencedBufferSize(batch);
+  return referenced.ok() ? *referenced : arrow::util::TotalBufferSize(batch);
+}
 
 Result<std::unique_ptr<ParquetWriter>> ParquetWriter::Create(const std::string& path,
                                                              const Schema& schema,

@@ -26,6 +26,9 @@ struct ParquetOptions {
   std::int64_t row_group_bytes = 32 * kMiB;
 };
 
+/// The memory that a batch's rows take, which for a slice is less than its buffers have.
+std::int64_t RowBytes(const arrow::RecordBatch& batch);
+
 /// Writes one local Parquet file, with statistics for every column.
 class ParquetWriter {
  public:
@@ -39,6 +42,10 @@ class ParquetWriter {
   [[nodiscard]] virtual Status Write(const arrow::RecordBatch& batch) = 0;
   /// About the size that the file would have if it were closed now.
   [[nodiscard]] virtual std::int64_t size() const = 0;
+  /// About how much of that is in memory.
+  [[nodiscard]] virtual std::int64_t held_bytes() const = 0;
+  /// Ends the row group early, and so lets go of all but the last batch.
+  [[nodiscard]] virtual Status Release() = 0;
   /// Returns the footer. It does not sync the file to the disk.
   [[nodiscard]] virtual Result<std::shared_ptr<parquet::FileMetaData>> Close() = 0;
 };
