@@ -62,6 +62,10 @@ class IcebergJava:
         """The data files that a scan would open."""
         return list(self._ask(table, "files", where=where or {}))
 
+    def folders(self, table: IcebergTable) -> dict[str, str]:
+        """For each data file, the path below `data` that Java gives its partition."""
+        return dict(self._ask(table, "folders"))
+
     def create(
         self, table: LocalTable, schema: Schema, properties: Mapping[str, str] | None = None
     ) -> None:

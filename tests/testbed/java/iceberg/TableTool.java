@@ -62,6 +62,8 @@ public final class TableTool {
         return rows(table, filter(table, request.get("where")));
       case "files":
         return files(table, filter(table, request.get("where")));
+      case "folders":
+        return folders(table);
       case "create":
         return null;
       case "commit":
@@ -135,6 +137,15 @@ public final class TableTool {
       records.forEach(record -> rows.add(ExactJson.of(record)));
     }
     return rows;
+  }
+
+  private static Map<String, String> folders(Table table) throws IOException {
+    Map<String, String> folders = new HashMap<>();
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+      tasks.forEach(
+          task -> folders.put(task.file().location(), task.spec().partitionToPath(task.partition())));
+    }
+    return folders;
   }
 
   private static List<String> files(Table table, Expression filter) throws IOException {
