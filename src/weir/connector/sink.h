@@ -116,6 +116,10 @@ class Sink {
   [[nodiscard]] virtual bool replaces_whole() const { return false; }
   /// Readers depend on the order of its rows, so no two workers may share a split.
   [[nodiscard]] virtual bool keeps_order() const { return false; }
+  /// It holds the target's keys in memory, and so needs a share of the run's limit.
+  [[nodiscard]] virtual bool indexes_keys() const { return false; }
+  /// Before Prepare(): that share. The run stops rather than outgrow it.
+  virtual void LimitKeyIndex(std::int64_t /*bytes*/) {}
 
   /// Changes nothing. Fails as Prepare() would if the target does not fit.
   [[nodiscard]] virtual Result<TargetOutlook> Inspect() = 0;

@@ -70,6 +70,7 @@ class Attempt {
     for (bool last = false; !last;) {
       AwaitCommitTime(crew, committer);
       WEIR_ASSIGN(last, CommitOnce(crew, committer));
+      if (!options_->stop.stop_requested()) Tend(last ? Tending::kAtEnd : Tending::kBetweenCommits);
     }
     return {};
   }
@@ -85,7 +86,8 @@ class Attempt {
     monitor_->Update([&](RunStatus& status) { status.target = sink_->Describe(); });
     WEIR_ASSIGN(budget_, DivideBudget(pipeline().settings,
                                       static_cast<int>(std::thread::hardware_concurrency()),
-                                      options_->pipelines));
+                                      options_->pipelines, sink_->indexes_keys()));
+    if (budget_.key_bytes) sink_->LimitKeyIndex(*budget_.key_bytes);
     throttle_ = Throttle::Make(pipeline());
     if (sink_->replaces_whole()) {
       budget_.workers = 1;
@@ -150,11 +152,21 @@ class Attempt {
     const Clock::time_point due = sink_->replaces_whole()
                                       ? Clock::time_point::max()
                                       : last_barrier_ + pipeline().settings.commit_interval;
-    do {
+    while (true) {
       crew.WaitUntil(std::min(due, Clock::now() + kWatchInterval), options_->stop);
       committer.WatchSource();
-    } while (Clock::now() < due && !crew.over() && !options_->stop.stop_requested());
+      if (Clock::now() >= due || crew.over() || crew.wants_commit() ||
+          options_->stop.stop_requested()) {
+        break;
+      }
+      Tend(Tending::kBetweenCommits);
+    }
     last_barrier_ = Clock::now();
+  }
+
+  void Tend(Tending occasion) {
+    sink_->Tend(occasion);
+    if (outbox_) outbox_->Tend(occasion);
   }
 
   /// Returns whether this was the run's last commit.
@@ -205,6 +217,16 @@ class Attempt {
   bool repeatable_ = true;
 };
 
+/// Whoever moved the positions may have had a newer contract, whose changes must stay.
+Plan WithTableAsItIs(Plan plan) {
+  if (auto* table = std::get_if<IcebergSinkSpec>(&plan.pipeline.sink.connector)) {
+    table->evolves = false;
+    table->partitions.reset();
+    table->table_properties.clear();
+  }
+  return plan;
+}
+
 }  // namespace
 
 Status AttemptPipeline(const Plan& given, const RunOptions& options, RunMonitor& monitor) {
@@ -220,7 +242,7 @@ Status AttemptPipeline(const Plan& given, const RunOptions& options, RunMonitor&
   }
   Log(LogLevel::kInfo, "the stored positions moved before this run's first commit; reloading them");
   monitor.Update([&](RunStatus& status) { status = before; });
-  return Attempt(plan, options, monitor).Run();
+  return Attempt(WithTableAsItIs(plan), options, monitor).Run();
 }
 
 }  // namespace weir

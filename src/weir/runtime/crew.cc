@@ -3,11 +3,16 @@
 #include <new>
 #include <utility>
 
+#include "weir/base/log_subject.h"
+
 namespace weir {
 
 Crew::Crew(std::vector<std::unique_ptr<Worker>> workers) : workers_(std::move(workers)) {
   for (const std::unique_ptr<Worker>& worker : workers_) {
-    threads_.emplace_back([this, &worker] { Run(*worker); });
+    threads_.emplace_back([this, &worker, subject = log_subject] {
+      log_subject = subject;
+      Run(*worker);
+    });
   }
 }
 
@@ -36,7 +41,7 @@ void Crew::Run(Worker& worker) {
 
 Status Crew::Work(Worker& worker) {
   while (!worker.done()) {
-    switch (order()) {
+    switch (NextOrder(worker)) {
       case Order::kWork: WEIR_TRY(worker.Step()); break;
       case Order::kEnd: return {};
       case Order::kPause: {
@@ -58,19 +63,29 @@ Status Crew::Work(Worker& worker) {
   return worker.Seal();
 }
 
-Crew::Order Crew::order() const {
-  const std::scoped_lock lock(mutex_);
+Crew::Order Crew::NextOrder(const Worker& worker) {
+  std::unique_lock lock(mutex_);
+  if (worker.wants_commit()) {
+    wants_commit_ = true;
+    changed_.notify_all();
+    changed_.wait(lock, [&] { return order_ != Order::kWork; });
+  }
   return order_;
 }
 
 void Crew::WaitUntil(std::chrono::steady_clock::time_point deadline, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  changed_.wait_until(lock, stop, deadline, [&] { return Over(); });
+  changed_.wait_until(lock, stop, deadline, [&] { return Over() || wants_commit_; });
 }
 
 bool Crew::over() const {
   const std::scoped_lock lock(mutex_);
   return Over();
+}
+
+bool Crew::wants_commit() const {
+  const std::scoped_lock lock(mutex_);
+  return wants_commit_;
 }
 
 void Crew::Pause() {
@@ -89,6 +104,7 @@ void Crew::Resume() {
 Result<Harvest> Crew::Collect() {
   const std::scoped_lock lock(mutex_);
   if (failure_) return std::unexpected(*failure_);
+  wants_commit_ = false;
   Harvest harvest;
   for (const std::unique_ptr<Worker>& worker : workers_) worker->HandOver(harvest);
   return harvest;

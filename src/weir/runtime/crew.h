@@ -25,11 +25,13 @@ class Crew {
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
 
-  /// Returns early if `stop` is requested or over() becomes true.
+  /// Returns early if `stop` is requested, or over() or wants_commit() becomes true.
   void WaitUntil(std::chrono::steady_clock::time_point deadline, const std::stop_token& stop);
 
   /// Every worker has read to its end, or one has met a reason to stop.
   [[nodiscard]] bool over() const;
+  /// A worker has staged all that it may, and waits for the next Pause().
+  [[nodiscard]] bool wants_commit() const;
 
   /// Has each worker finish its chunk, seal, and wait for Resume().
   void Pause();
@@ -45,7 +47,8 @@ class Crew {
 
   void Run(Worker& worker);
   [[nodiscard]] Status Work(Worker& worker);
-  [[nodiscard]] Order order() const;
+  /// A worker that is full waits for another than kWork.
+  [[nodiscard]] Order NextOrder(const Worker& worker);
   [[nodiscard]] bool Over() const { return ended_ == workers_.size() || failure_ || stop_reason_; }
 
   std::vector<std::unique_ptr<Worker>> workers_;
@@ -54,6 +57,7 @@ class Crew {
   Order order_ = Order::kWork;
   std::size_t paused_ = 0;
   std::size_t ended_ = 0;
+  bool wants_commit_ = false;
   std::optional<Error> failure_;
   std::optional<Error> stop_reason_;
   std::vector<std::jthread> threads_;

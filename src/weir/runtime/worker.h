@@ -42,6 +42,9 @@ class Worker {
   /// A bad record or a failed read. All that came before it can still be committed.
   [[nodiscard]] const std::optional<Error>& stop_reason() const { return stop_reason_; }
 
+  /// It should take no step before the next seal.
+  [[nodiscard]] bool wants_commit() const { return writer_->wants_commit(); }
+
   /// Moves what was sealed to `harvest`.
   void HandOver(Harvest& harvest);
 

@@ -31,5 +31,15 @@ TEST(DivideBudget, PipelinesShareTheCoresAndTheMemory) {
             DivideBudget(limited, 8)->writer_bytes / 10);
 }
 
+TEST(DivideBudget, AnIndexOfKeysGetsWhatTheWorkersLeaveOfALimit) {
+  EXPECT_EQ(DivideBudget({}, 8, 1, true)->key_bytes, std::nullopt);
+  EXPECT_EQ(DivideBudget({.memory_limit = kGiB}, 8)->key_bytes, std::nullopt);
+  const RunSettings limited{.threads = 2, .memory_limit = kGiB};
+  EXPECT_EQ(DivideBudget(limited, 8, 1, true)->key_bytes, kGiB - ((80 + 2 * 96) * kMiB));
+  EXPECT_EQ(DivideBudget(limited, 8, 2, true)->key_bytes, (kGiB - (80 * kMiB)) * 3 / 4 / 2);
+  EXPECT_EQ(DivideBudget({.memory_limit = 256 * kMiB}, 8, 1, true)->key_bytes, 128 * kMiB);
+  EXPECT_EQ(DivideBudget({.memory_limit = 128 * kMiB}, 8, 1, true)->key_bytes, 4 * kMiB);
+}
+
 }  // namespace
 }  // namespace weir

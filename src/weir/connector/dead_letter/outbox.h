@@ -46,6 +46,7 @@ class Outbox {
 
   /// As Sink::Publish, but no other writer of letters fences it.
   [[nodiscard]] Status Publish(Commit& commit);
+  void Tend(Tending occasion) { sink_->Tend(occasion); }
 
   /// Adds the letters written so far. Only while no writer is in a call.
   void AddWrittenTo(LetterSet& letters) const;

@@ -9,21 +9,28 @@
 #include <utility>
 
 #include "weir/base/backoff.h"
+#include "weir/base/log.h"
 #include "weir/base/text.h"
 #include "weir/connector/iceberg/stored_record.h"
+#include "weir/storage/local.h"
 
 namespace weir {
 namespace {
 
-using iceberg::Append;
 using iceberg::Table;
 
-std::vector<iceberg::NewFile> TakeFiles(Commit& commit) {
-  std::vector<iceberg::NewFile> files;
+std::vector<IcebergStaged*> SealedOf(const Commit& commit) {
+  std::vector<IcebergStaged*> all;
   for (const std::unique_ptr<Staged>& staged : commit.staged) {
-    if (auto* sealed = dynamic_cast<IcebergStaged*>(staged.get())) {
-      std::ranges::move(std::exchange(sealed->files, {}), std::back_inserter(files));
-    }
+    if (auto* sealed = dynamic_cast<IcebergStaged*>(staged.get())) all.push_back(sealed);
+  }
+  return all;
+}
+
+std::vector<iceberg::NewFile> TakeFiles(const std::vector<IcebergStaged*>& staged) {
+  std::vector<iceberg::NewFile> files;
+  for (IcebergStaged* sealed : staged) {
+    std::ranges::move(std::exchange(sealed->files, {}), std::back_inserter(files));
   }
   return files;
 }
@@ -58,22 +65,45 @@ Result<StoredProgress> IcebergCommitter::Recover() {
   return progress;
 }
 
-Status IcebergCommitter::Publish(Commit& commit) {
-  if (!pending_ || pending_id_ != commit.id) {
-    pending_ = std::make_unique<Append>(TakeFiles(commit));
-    pending_id_ = commit.id;
+Status IcebergCommitter::Publish(Commit& commit, iceberg::ManifestMerging merging) {
+  if (!pending_ || pending_->id != commit.id) {
+    const std::vector<IcebergStaged*> staged = SealedOf(commit);
+    pending_.emplace(commit.id, KeyChanges::Take(staged));
+    pending_->snapshot = std::make_unique<iceberg::PendingSnapshot>(
+        TakeFiles(staged), iceberg::SnapshotOptions{.merging = merging});
   }
-  WEIR_TRY(AttemptUntilSettled(commit, *pending_));
+  WEIR_TRY(AttemptUntilSettled(commit));
+  if (keys_ && !pending_->changes.latest.empty()) {
+    keys_->NoteLanded(pending_->changes, pending_->snapshot->snapshot_id());
+  }
   pending_.reset();
   return {};
 }
 
-Status IcebergCommitter::AttemptUntilSettled(const Commit& commit, Append& append) {
+Status IcebergCommitter::IndexKeys(TableKeys::Options options) {
+  if (keys_) return {};
+  keys_.emplace(std::move(options));
+  Status read =
+      target_.LoadExisting().and_then([&](const Table& table) { return keys_->Follow(table); });
+  if (read) {
+    if (keys_->rows() > 0) {
+      Log(LogLevel::kInfo,
+          fmt::format("indexed {} of {}", Counted(keys_->rows(), "key"), target_.description()));
+    }
+    return {};
+  }
+  // The first commit reads the rest, and knows how to wait for it.
+  const bool may_pass =
+      read.error().kind == ErrorKind::kUnavailable || read.error().code == kFileMissing;
+  return may_pass ? Status() : read;
+}
+
+Status IcebergCommitter::AttemptUntilSettled(const Commit& commit) {
   using namespace std::chrono_literals;
   const auto deadline = std::chrono::steady_clock::now() + 5s;
   Backoff backoff(10ms, 500ms);
   while (true) {
-    WEIR_ASSIGN(const bool landed, Attempt(commit, append));
+    WEIR_ASSIGN(const bool landed, Attempt(commit));
     if (landed) return {};
     if (std::chrono::steady_clock::now() > deadline) return target_.Busy();
     std::this_thread::sleep_for(backoff.NextPause());
@@ -82,35 +112,63 @@ Status IcebergCommitter::AttemptUntilSettled(const Commit& commit, Append& appen
 
 /// Returns false after a conflict. That is no proof that the request did not land: a proxy may have
 /// sent it twice.
-Result<bool> IcebergCommitter::Attempt(const Commit& commit, Append& append) {
+Result<bool> IcebergCommitter::Attempt(const Commit& commit) {
+  iceberg::PendingSnapshot& pending = *pending_->snapshot;
   WEIR_ASSIGN(const Table table, target_.LoadExisting());
-  append.Reconcile(table.metadata);
+  pending.Reconcile(table.metadata);
   WEIR_ASSIGN(const bool landed, HasLanded(commit, table.metadata));
   if (landed) return true;
   WEIR_TRY(CheckBasis(table));
   WEIR_TRY(target_.CheckStillFits(table.metadata));
 
-  WEIR_ASSIGN(const iceberg::Snapshot snapshot, append.Stage(table));
-  PositionRecord record = RecordOf(commit, snapshot.sequence);
+  Result<iceberg::Snapshot> snapshot =
+      pending.Stage(table, [&](const Table& base) { return Revise(base); });
+  if (!snapshot) return AfterFailedStaging(table.metadata, std::move(snapshot).error());
+  PositionRecord record = RecordOf(commit, snapshot->sequence);
   WEIR_ASSIGN(const iceberg::TableUpdate update,
-              StoreRecord(table.metadata, snapshot, append.leaves_table_empty(), record,
+              StoreRecord(table.metadata, *snapshot, pending.leaves_table_empty(), record,
                           target_.description()));
-  append.Sending();
+  pending.Sending();
   Result<bool> committed = target_.Commit(table, update);
   if (committed == true) basis_ = {.record = std::move(record)};
   if (committed || committed.error().kind == ErrorKind::kUnavailable) return committed;
-  return AfterRefusal(commit, append, table.metadata, std::move(committed).error());
+  return AfterRefusal(commit, table.metadata, std::move(committed).error());
+}
+
+Result<iceberg::Revision> IcebergCommitter::Revise(const Table& base) {
+  const KeyChanges& changes = pending_->changes;
+  iceberg::Revision revision;
+  if (changes.latest.empty()) return revision;
+  if (keys_) {
+    WEIR_ASSIGN(revision.added, keys_->WriteDeletes(base, changes));
+    return revision;
+  }
+  // An equality delete spares the rows of its own commit.
+  DeadRows dead;
+  dead.Add(changes.superseded, changes.files);
+  WEIR_ASSIGN(revision.added, dead.Write(base.metadata));
+  return revision;
+}
+
+/// Another engine may have replaced the base and expired it, with its files, while they were read.
+Result<bool> IcebergCommitter::AfterFailedStaging(const iceberg::TableMetadata& base,
+                                                  Error failure) {
+  if (failure.code == kFileMissing) {
+    WEIR_ASSIGN(const Table table, target_.LoadExisting());
+    if (table.metadata.current_snapshot_id != base.current_snapshot_id) return false;
+  }
+  return std::unexpected(std::move(failure));
 }
 
 /// A local commit may fail after its link, and some catalogs call a stale sequence number a bad
 /// request rather than a conflict.
-Result<bool> IcebergCommitter::AfterRefusal(const Commit& commit, Append& append,
+Result<bool> IcebergCommitter::AfterRefusal(const Commit& commit,
                                             const iceberg::TableMetadata& base, Error refusal) {
   WEIR_ASSIGN(const Table table, target_.LoadExisting());
   WEIR_ASSIGN(const bool landed, HasLanded(commit, table.metadata));
   if (landed) return true;
   if (table.metadata.last_sequence != base.last_sequence) return false;
-  append.Refused();
+  pending_->snapshot->Refused();
   return std::unexpected(std::move(refusal));
 }
 

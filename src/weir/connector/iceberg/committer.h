@@ -6,17 +6,14 @@
 #include <vector>
 
 #include "weir/base/result.h"
+#include "weir/connector/iceberg/key_log.h"
 #include "weir/connector/iceberg/recovery.h"
+#include "weir/connector/iceberg/table_keys.h"
 #include "weir/connector/iceberg/target.h"
 #include "weir/connector/sink.h"
-#include "weir/iceberg/append.h"
+#include "weir/iceberg/pending_snapshot.h"
 
 namespace weir {
-
-/// What an Iceberg writer seals. Publishing takes the files out of it.
-struct IcebergStaged final : Staged {
-  std::vector<iceberg::NewFile> files;
-};
 
 /// Lands each commit of one pipeline once, on top of the record that it last read or stored.
 class IcebergCommitter {
@@ -26,13 +23,26 @@ class IcebergCommitter {
 
   /// As those of Sink.
   [[nodiscard]] Result<StoredProgress> Recover();
-  [[nodiscard]] Status Publish(Commit& commit);
+  [[nodiscard]] Status Publish(Commit& commit, iceberg::ManifestMerging merging);
+
+  /// Reads the table's keys, so that each later commit deletes by position the rows that it
+  /// replaces. Only the first call does anything.
+  [[nodiscard]] Status IndexKeys(TableKeys::Options options);
 
  private:
-  Status AttemptUntilSettled(const Commit& commit, iceberg::Append& append);
-  Result<bool> Attempt(const Commit& commit, iceberg::Append& append);
-  Result<bool> AfterRefusal(const Commit& commit, iceberg::Append& append,
-                            const iceberg::TableMetadata& base, Error refusal);
+  /// The commit that has not landed yet, which may be passed again.
+  struct Pending {
+    std::string id;
+    KeyChanges changes;
+    std::unique_ptr<iceberg::PendingSnapshot> snapshot;
+  };
+
+  Status AttemptUntilSettled(const Commit& commit);
+  Result<bool> Attempt(const Commit& commit);
+  Result<iceberg::Revision> Revise(const iceberg::Table& base);
+  Result<bool> AfterFailedStaging(const iceberg::TableMetadata& base, Error failure);
+  Result<bool> AfterRefusal(const Commit& commit, const iceberg::TableMetadata& base,
+                            Error refusal);
   Result<bool> HasLanded(const Commit& commit, const iceberg::TableMetadata& table);
   [[nodiscard]] Status CheckBasis(const iceberg::Table& table) const;
   [[nodiscard]] PositionRecord RecordOf(const Commit& commit, std::int64_t sequence) const;
@@ -41,9 +51,8 @@ class IcebergCommitter {
   std::string pipeline_;
   /// What the next commit builds on.
   Standing basis_;
-  /// The commit that has not landed yet, which may be passed again.
-  std::string pending_id_;
-  std::unique_ptr<iceberg::Append> pending_;
+  std::optional<TableKeys> keys_;
+  std::optional<Pending> pending_;
 };
 
 }  // namespace weir
