@@ -17,12 +17,11 @@ namespace weir::cli {
 namespace {
 
 constexpr std::string_view kOutputFlag = "--output";
+constexpr std::string_view kLogFlag = "--log-format";
 
 // Reserved, so that no command line changes its meaning when they arrive.
 constexpr std::array<std::string_view, 2> kReservedCommands = {"generate", "apply"};
-constexpr std::array<std::string_view, 1> kReservedFlags = {"--listen"};
-constexpr std::array<std::string_view, 2> kReservedChoices = {"--log-format json",
-                                                              "--engine flink"};
+constexpr std::string_view kReservedChoice = "--engine flink";
 
 std::string_view FlagName(std::string_view argument) {
   return argument.substr(0, argument.find('='));
@@ -35,10 +34,11 @@ std::string_view FlagValue(std::span<const std::string> arguments, std::size_t i
   return index + 1 < arguments.size() ? std::string_view(arguments[index + 1]) : "";
 }
 
-/// Where the command is or should be: only `--output` may precede it.
+/// Where the command is or should be: only `--output` and `--log-format` may precede it.
 std::size_t CommandIndex(std::span<const std::string> arguments) {
   std::size_t index = 0;
-  while (index < arguments.size() && FlagName(arguments[index]) == kOutputFlag) {
+  while (index < arguments.size() &&
+         (FlagName(arguments[index]) == kOutputFlag || FlagName(arguments[index]) == kLogFlag)) {
     index += arguments[index].contains('=') ? 1 : 2;
   }
   return std::min(index, arguments.size());
@@ -74,9 +74,8 @@ std::unexpected<Error> NotSupported(std::string_view what) {
 Status RefuseReservedFlags(std::span<const std::string> arguments) {
   for (std::size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
     const std::string_view flag = FlagName(arguments[i]);
-    if (std::ranges::contains(kReservedFlags, flag)) return NotSupported(flag);
     const std::string choice = fmt::format("{} {}", flag, FlagValue(arguments, i));
-    if (std::ranges::contains(kReservedChoices, choice)) return NotSupported(choice);
+    if (choice == kReservedChoice) return NotSupported(choice);
   }
   return {};
 }
@@ -123,8 +122,9 @@ Opening ReadOpening(std::span<const std::string> arguments) {
     opening.command = CommandName(arguments, index);
   }
   for (std::size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
-    if (FlagName(arguments[i]) != kOutputFlag) continue;
-    opening.wants_json = FlagValue(arguments, i) == "json";
+    const bool says_json = FlagValue(arguments, i) == "json";
+    if (FlagName(arguments[i]) == kOutputFlag) opening.wants_json = says_json;
+    if (FlagName(arguments[i]) == kLogFlag) opening.logs_json = says_json;
   }
   return opening;
 }

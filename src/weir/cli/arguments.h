@@ -14,6 +14,7 @@ struct Opening {
   /// As typed; empty if there is none.
   std::string command;
   bool wants_json = false;
+  bool logs_json = false;
 };
 
 Opening ReadOpening(std::span<const std::string> arguments);

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/host_port.h"
 #include "weir/base/text.h"
 #include "weir/base/units.h"
 
@@ -32,6 +33,17 @@ std::optional<Start> ReadStart(const std::string& text) {
   Result<Start> start = ParseStart(text);
   if (!start) return std::nullopt;
   return *std::move(start);
+}
+
+/// `HOST:PORT`, `:PORT` or `PORT`, where the port may be 0.
+std::optional<HostPort> ReadListenAddress(const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  const bool has_colon = colon != std::string::npos;
+  const std::int64_t port = ParseInt64(has_colon ? text.substr(colon + 1) : text).value_or(-1);
+  const std::string host = has_colon && colon > 0 ? text.substr(0, colon) : "127.0.0.1";
+  const auto hosts = ParseHostPorts(host + ":1");
+  if (port < 0 || port > UINT16_MAX || !hosts || host.contains(',')) return std::nullopt;
+  return HostPort{.host = hosts->front().host, .port = static_cast<int>(port)};
 }
 
 template <typename Number, Number kLargest = std::numeric_limits<Number>::max()>
@@ -58,6 +70,7 @@ class FlagParser {
     if (command.action == Explain || command.action == Run || command.action == ShowStatus) {
       AddExposeFlag();
     }
+    if (command.action == Run || command.action == Replay) AddMonitoringFlags();
     if (command.action == Maintain) AddMaintainFlags();
     if (command.action == Reset) AddResetFlags();
     if (command.action == Replay) AddReplayFlags();
@@ -69,7 +82,7 @@ class FlagParser {
       AddRunFlags();
     }
     AddChoice("--output", {"text", "json"}, "With json, print one envelope for scripts");
-    AddChoice("--log-format", {"text"}, "")->group("");
+    AddChoice("--log-format", {"text", "json"}, "With json, standard error has an object a line");
   }
 
   Result<Request> Parse(std::span<const std::string> arguments) {
@@ -86,6 +99,9 @@ class FlagParser {
     WEIR_TRY(TakeFiles());
     WEIR_TRY(values_read_);
     WEIR_TRY(CountFiles());
+    if (invocation_.unhealthy_after && !invocation_.listen) {
+      return WrongUsage("--unhealthy-after is for /healthz, which is served only with --listen");
+    }
     return invocation_;
   }
 
@@ -183,6 +199,15 @@ class FlagParser {
     AddChoice("--format", {"table", "jsonl", "csv"}, "How to print rows (table)",
               [this](int index) { invocation_.format = static_cast<RowFormat>(index); });
     AddExposeFlag();
+  }
+
+  void AddMonitoringFlags() {
+    Add("--listen", "[HOST:]PORT", "Serve /metrics and /healthz; the host defaults to 127.0.0.1",
+        "a port such as 9464, or an address such as 0.0.0.0:9464", invocation_.listen,
+        ReadListenAddress);
+    Add("--unhealthy-after", "DURATION",
+        "/healthz fails once work has waited this long (3 commit intervals, at least 1m)",
+        "a duration such as 90s or 5m", invocation_.unhealthy_after, ParseDuration);
   }
 
   void AddReplayFlags() {

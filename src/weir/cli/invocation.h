@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "weir/base/host_port.h"
 #include "weir/dialect/load.h"
 #include "weir/model/start.h"
 
@@ -49,8 +50,8 @@ struct Invocation {
   std::vector<std::string> files;
   Overrides overrides;
   bool until_end = false;
-  /// Where a run serves /metrics and /healthz: `HOST:PORT`.
-  std::optional<std::string> listen;
+  /// Where a run serves /metrics and /healthz. Port 0 is any that is free.
+  std::optional<HostPort> listen;
   /// How long a run may have lag and no commit before /healthz fails.
   std::optional<std::chrono::milliseconds> unhealthy_after;
 

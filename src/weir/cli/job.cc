@@ -14,17 +14,6 @@
 namespace weir::cli {
 namespace {
 
-Status CheckOneBuild(const std::vector<Plan>& plans) {
-  std::vector<std::string> builds;
-  for (const Plan& plan : plans) {
-    if (!std::ranges::contains(builds, plan.pipeline.build)) builds.push_back(plan.pipeline.build);
-  }
-  if (builds.size() <= 1) return {};
-  return Fail(ErrorKind::kUsage, "usage",
-              fmt::format("the file has {} builds, and this command takes one", builds.size()),
-              Printable(fmt::format("pick one with --build: {}", fmt::join(builds, ", "))));
-}
-
 Result<std::vector<Plan>> PickOutput(const std::vector<Plan>& plans, const std::string& name) {
   std::vector<Plan> named;
   for (const Plan& plan : plans) {
@@ -52,6 +41,12 @@ Result<std::vector<Plan>> LoadPlans(const Invocation& invocation, Needs needs, R
   const std::string& path = invocation.files.front();
   Diagnostics diagnostics;
   WEIR_ASSIGN(std::vector<Plan> plans, CheckFile(path, invocation.overrides, needs, diagnostics));
+  return PickPlans(invocation, std::move(plans), diagnostics, report);
+}
+
+Result<std::vector<Plan>> PickPlans(const Invocation& invocation, std::vector<Plan> plans,
+                                    Diagnostics& diagnostics, Report& report) {
+  const std::string& path = invocation.files.front();
   if (plans.empty() && !diagnostics.has_errors()) {
     diagnostics.AddError("no-pipeline", {.file = path}, "the file describes no stream to land",
                          "add a build with `properties.stream`");
@@ -60,6 +55,17 @@ Result<std::vector<Plan>> LoadPlans(const Invocation& invocation, Needs needs, R
   if (diagnostics.has_errors()) plans.clear();
   if (invocation.expose && !plans.empty()) return PickOutput(plans, *invocation.expose);
   return plans;
+}
+
+Status CheckOneBuild(const std::vector<Plan>& plans) {
+  std::vector<std::string> builds;
+  for (const Plan& plan : plans) {
+    if (!std::ranges::contains(builds, plan.pipeline.build)) builds.push_back(plan.pipeline.build);
+  }
+  if (builds.size() <= 1) return {};
+  return Fail(ErrorKind::kUsage, "usage",
+              fmt::format("the file has {} builds, and this command takes one", builds.size()),
+              Printable(fmt::format("pick one with --build: {}", fmt::join(builds, ", "))));
 }
 
 Result<std::vector<Plan>> LoadBuild(const Invocation& invocation, Needs needs, Report& report) {

@@ -20,7 +20,13 @@ Result<std::vector<Plan>> CheckFile(const std::string& path, const Overrides& ov
 /// which are then reported.
 Result<std::vector<Plan>> LoadPlans(const Invocation& invocation, Needs needs, Report& report);
 
-/// The same for a command that acts on one build.
+/// The part of LoadPlans() that follows CheckFile().
+Result<std::vector<Plan>> PickPlans(const Invocation& invocation, std::vector<Plan> plans,
+                                    Diagnostics& diagnostics, Report& report);
+
+Status CheckOneBuild(const std::vector<Plan>& plans);
+
+/// LoadPlans() for a command that acts on one build.
 Result<std::vector<Plan>> LoadBuild(const Invocation& invocation, Needs needs, Report& report);
 
 /// What `--expose` calls one of `plans`: its output's name, or its id if that name is shared, or

@@ -1,26 +1,38 @@
 #include "weir/cli/landing.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <future>
 #include <latch>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "weir/base/log.h"
+#include "weir/base/log_subject.h"
 #include "weir/base/text.h"
+#include "weir/base/units.h"
+#include "weir/cli/endpoints.h"
 #include "weir/cli/exceptions.h"
 #include "weir/cli/job.h"
 #include "weir/cli/progress.h"
 #include "weir/cli/signals.h"
+#include "weir/runtime/health.h"
 
 namespace weir::cli {
 namespace {
 
-std::vector<RunStatus> Statuses(const std::vector<RunMonitor>& monitors) {
+LogSubject SubjectOf(const std::vector<Plan>& plans, const Plan& plan) {
+  return {.pipeline = plan.pipeline.id, .output = NameAmong(plans, plan)};
+}
+
+std::vector<RunStatus> Statuses(std::vector<RunMonitor>& monitors) {
   std::vector<RunStatus> statuses;
   statuses.reserve(monitors.size());
-  for (const RunMonitor& monitor : monitors) statuses.push_back(monitor.status());
+  for (RunMonitor& monitor : monitors) statuses.push_back(monitor.Measure());
   return statuses;
 }
 
@@ -38,6 +50,7 @@ Status RunWithOthers(const Plan& plan, const Landing& land, int pipelines, std::
     return land(plan, {.stop = stop.get_token(), .pipelines = pipelines, .may_start = may_start},
                 monitor);
   });
+  monitor.Update([](RunStatus& run) { run.has_ended = true; });
   if (!status) stop.request_stop();
   if (!has_arrived) unready.count_down();
   return status;
@@ -53,6 +66,7 @@ std::vector<Status> RunAll(const std::vector<Plan>& plans, const Landing& land,
   runs.reserve(plans.size());
   for (std::size_t i = 0; i < plans.size(); ++i) {
     runs.push_back(std::async(std::launch::async, [&, i] {
+      log_subject = SubjectOf(plans, plans[i]);
       return RunWithOthers(plans[i], land, count, unready, stop, monitors[i]);
     }));
   }
@@ -79,6 +93,7 @@ void ReportFailures(const std::vector<Plan>& plans, std::vector<Status> outcomes
       names.push_back(NameAmong(plans, plans[i]));
       outcomes[i] = {};
     }
+    report.console().SetSubject(names.size() == 1 ? SubjectOf(plans, plans[first]) : LogSubject());
     report.Fail(plans.size() > 1 ? InPipelines(names, error) : error);
   }
 }
@@ -89,8 +104,10 @@ void Summarize(const std::vector<Plan>& plans, const std::vector<RunStatus>& sta
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const std::string output = NameAmong(plans, plans[i]);
     const std::string heading = plans.size() > 1 ? Printable(output) + ": " : "";
-    report.Note(heading + FormatSummary(statuses[i], elapsed));
     Json::Members members = SummaryData(statuses[i], elapsed);
+    report.console().SetSubject(SubjectOf(plans, plans[i]));
+    report.Note(heading + FormatSummary(statuses[i], elapsed),
+                {{"summary", Json::Object(members)}});
     members.insert(members.begin(), {{"id", plans[i].pipeline.id},
                                      {"output", output},
                                      {"target", Json::StringOrNull(statuses[i].target)}});
@@ -112,6 +129,27 @@ Status CheckStandardOutputIsFree(const std::vector<Plan>& plans, const Report& r
               "remove --output json; `weir --output json preview` puts rows in the envelope");
 }
 
+/// Null unless they were asked for.
+Result<std::unique_ptr<Endpoints>> OpenEndpoints(const Invocation& invocation,
+                                                 const std::vector<Plan>& plans,
+                                                 std::vector<RunMonitor>& monitors) {
+  if (!invocation.listen) return nullptr;
+  auto endpoints = std::make_unique<Endpoints>();
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    const auto interval = plans[i].pipeline.settings.commit_interval;
+    const auto limit = invocation.unhealthy_after.value_or(DefaultHealthLimit(interval));
+    if (limit <= interval) {
+      Log(LogLevel::kWarning,
+          fmt::format("--unhealthy-after is within the commit interval of {}, so /healthz can fail "
+                      "between sound commits",
+                      FormatDuration(interval)));
+    }
+    endpoints->Add(SubjectOf(plans, plans[i]), monitors[i], limit);
+  }
+  WEIR_TRY(endpoints->Listen(*invocation.listen));
+  return endpoints;
+}
+
 }  // namespace
 
 Status LandBuild(const Invocation& invocation, Needs needs, const Landing& land, Report& report) {
@@ -120,8 +158,11 @@ Status LandBuild(const Invocation& invocation, Needs needs, const Landing& land,
   if (plans.empty()) return {};
   WEIR_TRY(CheckStandardOutputIsFree(plans, report));
 
-  const Clock::time_point start = Clock::now();
+  if (plans.size() == 1) report.console().SetSubject(SubjectOf(plans, plans.front()));
   std::vector<RunMonitor> monitors(plans.size());
+  WEIR_ASSIGN(const auto endpoints, OpenEndpoints(invocation, plans, monitors));
+
+  const Clock::time_point start = Clock::now();
   ReportFailures(plans, RunAll(plans, land, signals.stop_source(), monitors, report.console()),
                  report);
   Summarize(plans, Statuses(monitors), Clock::now() - start, report);

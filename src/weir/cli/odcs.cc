@@ -10,7 +10,6 @@
 
 #include "weir/base/text.h"
 #include "weir/cli/commands.h"
-#include "weir/cli/diagnostics.h"
 #include "weir/connector/infer.h"
 #include "weir/dialect/catalog.h"
 #include "weir/dialect/streamt/project.h"
@@ -73,7 +72,7 @@ Result<std::string> ChooseVersion(const Invocation& invocation, const Catalog& c
 void Tell(Diagnostic finding, Report& report) {
   if (report.wants_json()) {
     if (finding.severity == Severity::kWarning) {
-      report.console().Print(FormatDiagnostic(finding, report.console().has_colour()));
+      report.console().Tell(finding);
     }
     if (!finding.hint.empty()) finding.message += "; " + std::exchange(finding.hint, {});
     finding.violation.reset();

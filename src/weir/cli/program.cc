@@ -55,7 +55,7 @@ Status Dispatch(const std::vector<std::string>& arguments, Report& report) {
 int RunProgram(const std::vector<std::string>& arguments) {
   PrepareProcess();
   const Opening opening = ReadOpening(arguments);
-  Report report(opening.command, opening.wants_json);
+  Report report(opening.command, opening.wants_json, opening.logs_json);
   ReportOnTerminate(report);
   SetLogHandler([&](LogLevel level, std::string_view text) { report.console().Log(level, text); });
 

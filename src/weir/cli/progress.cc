@@ -35,6 +35,16 @@ std::string CommitAge(const RunStatus& status, Clock::time_point now) {
   return fmt::format("last commit {} ago", age.count() > 0 ? FormatDuration(age) : "0s");
 }
 
+Json ProgressData(const RunStatus& status, std::int64_t records_per_second) {
+  return Json::Object({{"records", status.read.records},
+                       {"records_per_second", records_per_second},
+                       {"bad_records", status.read.bad_records},
+                       {"commits", status.commits},
+                       {"lag_records", status.lag_records},
+                       {"lag_bytes", status.lag_bytes},
+                       {"stall", Json::StringOrNull(status.stall)}});
+}
+
 }  // namespace
 
 RunStatus Combine(std::span<const RunStatus> statuses) {
@@ -112,11 +122,12 @@ void ProgressDisplay::Update(const RunStatus& status) {
   const Clock::time_point now = Clock::now();
   // The count starts again if the run reloads its positions.
   const auto new_records = std::max<std::int64_t>(0, status.read.records - previous_.read.records);
-  const std::string line = FormatProgress(status, Rate(new_records, now - previous_time_), now);
+  const std::int64_t rate = Rate(new_records, now - previous_time_);
+  const std::string line = FormatProgress(status, rate, now);
   if (console_.is_terminal()) {
     console_.SetLiveLine(line);
   } else if (new_records != 0 || status.commits != previous_.commits) {
-    console_.Log(LogLevel::kInfo, line);
+    console_.Log(LogLevel::kInfo, line, {{"progress", ProgressData(status, rate)}});
   }
   previous_ = status;
   previous_time_ = now;

@@ -1,7 +1,5 @@
 #include "weir/cli/report.h"
 
-#include <fmt/format.h>
-
 #include <tuple>
 
 #include "weir/base/secrets.h"
@@ -27,8 +25,8 @@ void Report::Print(std::string_view text) {
   if (!wants_json_) output_.Write(MaskSecrets(text));
 }
 
-void Report::Note(std::string_view line) {
-  if (!wants_json_) PrintToConsole(fmt::format("{}\n", line));
+void Report::Note(std::string_view line, const Json::Members& details) {
+  if (!wants_json_) OrderedConsole().Note(line, details);
 }
 
 void Report::Add(const Diagnostics& diagnostics) {
@@ -46,14 +44,14 @@ void Report::Tell(Diagnostic diagnostic, ErrorKind kind) {
   if (wants_json_) {
     (is_error ? errors_ : warnings_).push_back(ToJson(diagnostic));
   } else {
-    PrintToConsole(FormatDiagnostic(diagnostic, console_.has_colour()));
+    OrderedConsole().Tell(diagnostic);
   }
 }
 
-void Report::PrintToConsole(std::string_view text) {
+Console& Report::OrderedConsole() {
   // Keeps the order where both streams go to one place. Finish() meets a failure again.
   std::ignore = output_.Flush();
-  console_.Print(text);
+  return console_;
 }
 
 int Report::Finish() {

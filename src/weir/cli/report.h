@@ -16,13 +16,13 @@ namespace weir::cli {
 /// gives both forms, and the one that was not asked for is dropped.
 class Report {
  public:
-  Report(std::string command, bool wants_json)
-      : command_(std::move(command)), wants_json_(wants_json) {}
+  Report(std::string command, bool wants_json, bool logs_json = false)
+      : command_(std::move(command)), wants_json_(wants_json), console_(logs_json) {}
 
   /// A result for people, on standard output.
   void Print(std::string_view text);
-  /// A remark for people, on standard error.
-  void Note(std::string_view line);
+  /// A remark for people, on standard error. A JSON log has the details too.
+  void Note(std::string_view line, const Json::Members& details = {});
   /// The result for scripts.
   void SetData(Json data) { data_ = std::move(data); }
 
@@ -42,7 +42,8 @@ class Report {
 
  private:
   void Tell(Diagnostic diagnostic, ErrorKind kind);
-  void PrintToConsole(std::string_view text);
+  /// The console, once standard output is flushed.
+  Console& OrderedConsole();
 
   std::string command_;
   std::string file_;

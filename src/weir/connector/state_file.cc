@@ -1,6 +1,7 @@
 #include "weir/connector/state_file.h"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <nlohmann/json.hpp>
@@ -42,6 +43,12 @@ Result<StoredProgress> StateFile::Recover() {
   if (!known_) return StoredProgress();
   WEIR_TRY(CheckOwner(*known_, Printable(path_)));
   return StoredProgress{.own = known_->positions};
+}
+
+TargetSurvey StateFile::Survey() const {
+  struct stat file{};
+  if (stat(path_.c_str(), &file) != 0) return {};
+  return {.committed_millis = (file.st_mtim.tv_sec * 1000) + (file.st_mtim.tv_nsec / 1'000'000)};
 }
 
 Status StateFile::Publish(const Commit& commit, const std::function<Status()>& deliver) {

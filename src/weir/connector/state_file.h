@@ -28,6 +28,8 @@ class StateFile {
   [[nodiscard]] Status Prepare() const;
   /// As Sink::Recover().
   [[nodiscard]] Result<StoredProgress> Recover();
+  /// As Sink::Survey().
+  [[nodiscard]] TargetSurvey Survey() const;
   /// As Sink::Publish(): calls `deliver`, and then stores the positions. The file's folder is
   /// locked meanwhile, so a writer that has been overtaken delivers nothing.
   [[nodiscard]] Status Publish(const Commit& commit, const std::function<Status()>& deliver);

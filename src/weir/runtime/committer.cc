@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "weir/base/backoff.h"
+#include "weir/base/datetime.h"
 #include "weir/base/log.h"
 #include "weir/base/random.h"
 #include "weir/base/units.h"
+#include "weir/connector/splits.h"
 #include "weir/runtime/sleep.h"
 
 namespace weir {
@@ -26,7 +28,16 @@ Committer::Committer(Source& source, Sink& sink, dead_letter::Outbox* outbox, Ru
       outbox_(outbox),
       monitor_(&monitor),
       stop_(std::move(stop)),
-      timeout_(timeout) {}
+      timeout_(timeout) {
+  NoteCommitted(source.positions());
+  monitor.Update([&](RunStatus& status) { status.commits_once = sink.replaces_whole(); });
+  monitor.SetGauge([this] { MeasureLag(); });
+}
+
+Committer::~Committer() {
+  MeasureLag();
+  monitor_->SetGauge({});
+}
 
 Status Committer::Publish(Commit commit, Harvest harvest,
                           const std::function<void()>& before_waiting) {
@@ -47,6 +58,8 @@ Status Committer::Publish(Commit commit, Harvest harvest,
     status.committed += harvest.tally;
     ++status.commits;
     status.last_commit = Clock::now();
+    status.last_commit_millis = NowMillis();
+    NoteCommitted(commit.positions);
   });
   source_->Committed(commit.positions);
   return {};
@@ -78,12 +91,34 @@ Status Committer::Retry(const std::function<Status()>& step,
   }
 }
 
-void Committer::WatchSource() {
+void Committer::PassOver(const Tally& tally) {
+  monitor_->Update([&](RunStatus& status) { status.committed += tally; });
+}
+
+void Committer::NoteCommitted(const Positions& positions) {
+  committed_offsets_.clear();
+  for (const SplitLag& split : SplitsOf(positions)) {
+    committed_offsets_[{split.source, split.split}] = split.next_offset;
+  }
+}
+
+void Committer::MeasureLag() {
   const SourceHealth health = source_->health();
   monitor_->Update([&](RunStatus& status) {
     status.lag_records = health.lag_records;
     status.lag_bytes = health.lag_bytes;
+    status.splits.clear();
+    for (const SplitLag& split : health.splits) {
+      // A split that is newer than the last commit is read from offset 0.
+      const std::int64_t committed = committed_offsets_[{split.source, split.split}];
+      status.splits.emplace_back(split.source, split.split, std::min(committed, split.next_offset),
+                                 split.next_offset, split.end_offset);
+    }
   });
+}
+
+void Committer::WatchSource() {
+  const SourceHealth health = source_->health();
   SetStall(health.outage.empty() ? monitor_->status().decoding_outage : health.outage);
 }
 

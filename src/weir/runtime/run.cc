@@ -52,11 +52,12 @@ Status RunPipeline(const Plan& plan, const RunOptions& options, RunMonitor& moni
         fmt::format("pipeline '{}' starts again in {}, for retry {} of {}: {}",
                     Printable(plan.pipeline.id), FormatDuration(settings.retry_pause), retry,
                     settings.retries, status.error().message));
+    // Until an attempt gets as far as reading.
+    monitor.Update([&](RunStatus& run) { run.stall = status.error().message; });
     SleepUnlessStopped(settings.retry_pause, options.stop);
     if (options.stop.stop_requested()) return status;
     monitor.Update([](RunStatus& run) {
       run.read = run.committed;
-      run.stall.clear();
       run.decoding_outage.clear();
     });
   }

@@ -8,6 +8,8 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "weir/base/result.h"
 #include "weir/plan/plan.h"
@@ -31,6 +33,16 @@ struct Tally {
   Tally& operator+=(const Tally& other);
 };
 
+/// Where a run stands in a partition or a bucket, which is named as in SplitLag.
+struct SplitStatus {
+  std::string source;
+  std::string split;
+  /// None is above the next.
+  std::int64_t committed_offset = 0;
+  std::int64_t read_offset = 0;
+  std::int64_t end_offset = 0;
+};
+
 struct RunStatus {
   /// Empty until the target is known.
   std::string target;
@@ -40,8 +52,15 @@ struct RunStatus {
   Tally committed;
   std::int64_t commits = 0;
   std::optional<std::chrono::steady_clock::time_point> last_commit;
+  /// The same by the calendar.
+  std::optional<std::int64_t> last_commit_millis;
+  /// The target is replaced whole, so the only commit is the last.
+  bool commits_once = false;
+  bool has_ended = false;
+  /// These three are as of the last RunMonitor::Measure().
   std::optional<std::int64_t> lag_records;
   std::optional<std::int64_t> lag_bytes;
+  std::vector<SplitStatus> splits;
   /// What the run is waiting for; empty unless it is stalled.
   std::string stall;
   /// Why a worker cannot decode its chunk yet; the committer makes a stall of it.
@@ -62,9 +81,24 @@ class RunMonitor {
     change(status_);
   }
 
+  /// The status with the lag as it is now, whatever the run itself is waiting for.
+  [[nodiscard]] RunStatus Measure() {
+    const std::scoped_lock lock(gauge_mutex_);
+    if (gauge_) gauge_();
+    return status();
+  }
+
+  /// `gauge` updates the lag. Once this returns, the one before it is not in use.
+  void SetGauge(std::function<void()> gauge) {
+    const std::scoped_lock lock(gauge_mutex_);
+    gauge_ = std::move(gauge);
+  }
+
  private:
   mutable std::mutex mutex_;
   RunStatus status_;
+  std::mutex gauge_mutex_;
+  std::function<void()> gauge_;
 };
 
 struct RunOptions {

@@ -106,6 +106,8 @@ class ConsoleSink final : public Sink {
 
   Result<StoredProgress> Recover() override { return state_.Recover(); }
 
+  Result<TargetSurvey> Survey() override { return state_.Survey(); }
+
   [[nodiscard]] RowScreen screen() const override {
     return MakeLineScreen(spec_.format, spec_.fields);
   }

@@ -113,6 +113,13 @@ std::string CommitLog::StagedPath(const LogEntry::File& file) const {
   return place_->log_folder() + "/" + file.staged;
 }
 
+Result<std::optional<std::int64_t>> CommitLog::WrittenMillis(std::int64_t sequence) const {
+  WEIR_ASSIGN(const auto files, place_->store().List(place_->log_folder(), ListDepth::kOneLevel));
+  const auto entry = std::ranges::find(files, fmt::format("{}.json", sequence), &ListedFile::name);
+  if (entry == files.end()) return std::nullopt;
+  return entry->modified_millis;
+}
+
 Result<std::int64_t> CommitLog::Newest() const {
   WEIR_ASSIGN(const std::vector<ListedFile> files,
               place_->store().List(place_->log_folder(), ListDepth::kOneLevel));

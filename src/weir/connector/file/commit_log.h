@@ -61,6 +61,8 @@ class CommitLog {
 
   /// The number of the head.
   [[nodiscard]] Result<std::int64_t> Newest() const;
+  /// Nothing if that entry has been pruned.
+  [[nodiscard]] Result<std::optional<std::int64_t>> WrittenMillis(std::int64_t sequence) const;
 
  private:
   [[nodiscard]] std::string EntryPath(std::int64_t sequence) const;

@@ -110,6 +110,16 @@ class FolderSink final : public Sink {
     return progress;
   }
 
+  Result<TargetSurvey> Survey() override {
+    WEIR_ASSIGN(const std::optional<FileLock> lock, place_->Lock());
+    WEIR_ASSIGN(const LogEntry head, log_.ReadHead());
+    const std::optional<PositionRecord> own = OwnRecord(head);
+    TargetSurvey survey;
+    if (!own) return survey;
+    WEIR_ASSIGN(survey.committed_millis, log_.WrittenMillis(own->sequence));
+    return survey;
+  }
+
   [[nodiscard]] RowScreen screen() const override {
     return MakeLineScreen(output_.spec().format, output_.schema());
   }

@@ -62,16 +62,7 @@ class FileSource final : public Source {
         options_(options) {}
 
   Result<bool> Resume(const Positions& stored, const Start& start) override {
-    WEIR_ASSIGN(Survey survey, Examine(stored.files));
-    for (const Split& split : survey.splits) {
-      if (split.rewritten) return Rewritten(split.input, stored.files.at(split.input.path));
-    }
-    for (const std::string& rename : survey.renames) Log(LogLevel::kInfo, rename);
-    if (!IsBeginning(start) && !HoldsOwnFile(survey.files)) {
-      WEIR_ASSIGN(FilePositions files, FindStart(open_, inputs_, start));
-      files.merge(survey.files);
-      WEIR_ASSIGN(survey, Examine(files));
-    }
+    WEIR_ASSIGN(Survey survey, FindBeginnings(stored, start));
     const bool moved = survey.files != stored.files;
     stored_ = WithFiles(stored, {});
     const std::scoped_lock lock(feed_mutex_);
@@ -97,6 +88,17 @@ class FileSource final : public Source {
     const std::scoped_lock lock(feed_mutex_);
     if (!feed_ || is_pipe()) return {};
     return {.lag_bytes = feed_->unread_bytes(), .outage = feed_->outage()};
+  }
+
+  Result<SourceHealth> MeasureLag(const Positions& stored, const Start& start) override {
+    SourceHealth health;
+    if (is_pipe()) return health;
+    WEIR_ASSIGN(const Survey survey, FindBeginnings(stored, start));
+    health.lag_bytes = 0;
+    for (const Split& split : survey.splits) {
+      if (split.has_more) *health.lag_bytes += split.unread_bytes;
+    }
+    return health;
   }
 
   [[nodiscard]] std::optional<std::string> StartAfter(const Positions& others) const override {
@@ -133,6 +135,18 @@ class FileSource final : public Source {
     Survey survey{.files = stored};
     survey.splits.push_back({.input = inputs_.front()});
     return survey;
+  }
+
+  [[nodiscard]] Result<Survey> FindBeginnings(const Positions& stored, const Start& start) const {
+    WEIR_ASSIGN(Survey survey, Examine(stored.files));
+    for (const Split& split : survey.splits) {
+      if (split.rewritten) return Rewritten(split.input, stored.files.at(split.input.path));
+    }
+    for (const std::string& rename : survey.renames) Log(LogLevel::kInfo, rename);
+    if (IsBeginning(start) || HoldsOwnFile(survey.files)) return survey;
+    WEIR_ASSIGN(FilePositions files, FindStart(open_, inputs_, start));
+    files.merge(survey.files);
+    return Examine(files);
   }
 
   /// Once anything of this source is stored, a new file begins at its beginning.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "weir/base/log.h"
+#include "weir/base/log_subject.h"
 #include "weir/base/text.h"
 #include "weir/connector/fluss/source_progress.h"
 #include "weir/connector/fluss/source_reader.h"
@@ -83,8 +84,10 @@ class FlussSource final : public Source {
     stored_ = stored;
     progress_.Begin(table_, splits, options_);
     client_ = Client(WithShortDeadlines(spec_.client));
-    watcher_ = std::jthread(
-        [this](const std::stop_token& stop) { WatchTable(spec_.client, table_, progress_, stop); });
+    watcher_ = std::jthread([this, subject = log_subject](const std::stop_token& stop) {
+      log_subject = subject;
+      WatchTable(spec_.client, table_, progress_, stop);
+    });
     // Once its partitions are stored, no drop of one goes unseen.
     if (known != nullptr) return *known != ToPosition(table_, splits);
     return !from_earliest || !table_.partition_key.empty();
@@ -110,6 +113,15 @@ class FlussSource final : public Source {
   void Committed(const Positions& /*positions*/) override {}
 
   [[nodiscard]] SourceHealth health() const override { return progress_.health(); }
+
+  Result<SourceHealth> MeasureLag(const Positions& stored, const Start& start) override {
+    const FlussPosition* known = FindPosition(stored, table_);
+    WEIR_TRY(RefuseGroup(start));
+    WEIR_ASSIGN(std::vector<Split> splits, Survey(known != nullptr ? Start() : start));
+    WEIR_TRY(known != nullptr ? ContinueFrom(*known, table_, splits)
+                              : ApplyOffsets(start, table_, splits));
+    return LagBehind(table_, splits);
+  }
 
   [[nodiscard]] std::optional<std::string> StartAfter(const Positions& others) const override {
     const FlussPosition* position = FindPosition(others, table_);

@@ -9,8 +9,20 @@
 
 #include "weir/base/log.h"
 #include "weir/base/text.h"
+#include "weir/connector/splits.h"
 
 namespace weir::fluss {
+
+SourceHealth LagBehind(const Table& table, std::span<const Split> splits) {
+  const std::string name = fmt::format("{}.{}", table.database, table.name);
+  std::vector<SplitLag> lags;
+  for (const Split& split : splits) {
+    if (split.dropped) continue;
+    lags.emplace_back(name, BucketName(split.partition, split.bucket.number), split.next,
+                      split.end);
+  }
+  return SumLag(std::move(lags));
+}
 
 void ReadProgress::Begin(const Table& table, std::span<const Split> splits,
                          const SourceOptions& options) {
@@ -96,12 +108,9 @@ void ReadProgress::SetTrouble(int reader, std::optional<Trouble> trouble) {
 SourceHealth ReadProgress::health() const {
   // Long enough for a change of leader to pass without an alarm.
   constexpr std::chrono::seconds kOutageAfter(3);
+  const std::vector<Split> now = splits();
   const std::scoped_lock lock(mutex_);
-  std::int64_t lag = 0;
-  for (const Assigned& assigned : std::views::values(splits_)) {
-    lag += std::max<std::int64_t>(assigned.split.end - assigned.split.next, 0);
-  }
-  SourceHealth health{.lag_records = lag};
+  SourceHealth health = LagBehind(table_, now);
   for (const Trouble& trouble : std::views::values(troubles_)) {
     if (std::chrono::steady_clock::now() - trouble.since >= kOutageAfter)
       health.outage = trouble.cause;

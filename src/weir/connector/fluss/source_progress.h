@@ -23,6 +23,9 @@ struct Trouble {
   std::string cause;
 };
 
+/// Passes over the splits that were dropped.
+SourceHealth LagBehind(const Table& table, std::span<const Split> splits);
+
 /// What a run's readers, its watcher and its committer know in common. Any thread may use it.
 class ReadProgress {
  public:

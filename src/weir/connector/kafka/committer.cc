@@ -43,6 +43,15 @@ Result<StoredProgress> Committer::Recover() {
   return stored;
 }
 
+Result<TargetSurvey> Committer::Survey() const {
+  const Patience patience(kStepLimit);
+  WEIR_ASSIGN(const std::optional<Topic> target, cluster_->Find(patience));
+  WEIR_ASSIGN(const Standings standings, log_->Read(target, kSettleTime, patience));
+  const auto sent = standings.sent_millis.find(pipeline_);
+  if (sent == standings.sent_millis.end()) return TargetSurvey();
+  return TargetSurvey{.committed_millis = sent->second};
+}
+
 Status Committer::TakeOver(Topic target, std::optional<std::int32_t> partition,
                            ClientConfig producer_config) {
   target_ = std::move(target);

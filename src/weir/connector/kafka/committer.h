@@ -27,6 +27,8 @@ class Committer {
 
   /// Fences nobody, so what it reads may be out of date. TakeOver() then finds that out.
   Result<StoredProgress> Recover();
+  /// As Sink::Survey().
+  Result<TargetSurvey> Survey() const;
 
   /// Shuts out other writers. What an outage leaves undone, Publish() does.
   /// With a `partition`, every record goes there.

@@ -60,19 +60,21 @@ Result<Standings> PositionLog::Read(const std::optional<Topic>& target,
 
   Standings standings{.complete = extent.stable[0] >= extent.end[0]};
   for (const auto& [pipeline, value] : values) {
-    const auto json = nlohmann::json::parse(value, nullptr, /*allow_exceptions=*/false);
+    const auto json = nlohmann::json::parse(value.text, nullptr, /*allow_exceptions=*/false);
     WEIR_ASSIGN(PositionRecord record, ReadPositionRecord(json, name()));
     const auto stored_id = json.find(kTargetId);
     // Brokers before Kafka 2.8 have no topic ids.
     const bool is_current = target && (stored_id == json.end() || *stored_id == target->id);
     (is_current ? standings.records : standings.outdated)[pipeline] = std::move(record);
+    if (is_current) standings.sent_millis[pipeline] = value.sent_millis;
   }
   return standings;
 }
 
-Result<std::map<std::string, std::string>> PositionLog::ReadValues(const Extent& extent) const {
+Result<std::map<std::string, PositionLog::Value>> PositionLog::ReadValues(
+    const Extent& extent) const {
   const std::string prefix = KeyPrefix(target_);
-  std::map<std::string, std::string> values;
+  std::map<std::string, Value> values;
   WEIR_ASSIGN(Walk walk, Walk::Make(spec_, extent));
   while (true) {
     WEIR_ASSIGN(const std::span<const Record> records, walk.Next());
@@ -81,7 +83,7 @@ Result<std::map<std::string, std::string>> PositionLog::ReadValues(const Extent&
       if (!record.key || !record.key->starts_with(prefix)) continue;
       const std::string pipeline(record.key->substr(prefix.size()));
       if (record.value) {
-        values[pipeline] = *record.value;
+        values[pipeline] = {std::string(*record.value), record.timestamp_millis};
       } else {
         values.erase(pipeline);
       }

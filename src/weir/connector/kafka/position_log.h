@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,7 +21,9 @@ inline constexpr std::string_view kPositionsTopic = "_weir_positions";
 struct Standings {
   /// By pipeline id.
   std::map<std::string, PositionRecord> records;
-  /// The same, of an earlier topic that had the target's name.
+  /// When each of those was sent.
+  std::map<std::string, std::int64_t> sent_millis;
+  /// The records of an earlier topic that had the target's name.
   std::map<std::string, PositionRecord> outdated;
   /// If not, an open transaction hides the end of the log, where later records may be.
   bool complete = true;
@@ -46,11 +49,16 @@ class PositionLog {
   [[nodiscard]] std::string name() const;
 
  private:
+  struct Value {
+    std::string text;
+    std::int64_t sent_millis = 0;
+  };
+
   PositionLog(KafkaSourceSpec spec, std::string target, Cluster cluster)
       : spec_(std::move(spec)), target_(std::move(target)), cluster_(std::move(cluster)) {}
 
   /// The last value of each of the target's keys, by pipeline id.
-  Result<std::map<std::string, std::string>> ReadValues(const Extent& extent) const;
+  Result<std::map<std::string, Value>> ReadValues(const Extent& extent) const;
 
   KafkaSourceSpec spec_;
   std::string target_;

@@ -1,9 +1,9 @@
 #include "weir/connector/kafka/progress.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "weir/connector/kafka/continuity.h"
+#include "weir/connector/kafka/lag.h"
 
 namespace weir::kafka {
 
@@ -60,14 +60,10 @@ void Progress::NoteFailedFetch(std::string outage) {
 
 SourceHealth Progress::health() const {
   const std::scoped_lock lock(mutex_);
-  SourceHealth health{.outage = outage_};
+  SourceHealth health = ends_.empty() ? SourceHealth() : LagBehind(position_, ends_);
+  health.outage = outage_;
   if (outage_.empty() && std::chrono::steady_clock::now() < failed_fetch_expiry_) {
     health.outage = failed_fetch_;
-  }
-  for (std::int32_t partition = 0; partition < std::ssize(ends_); ++partition) {
-    // The ends are a moment old, so a reader may be past them.
-    const std::int64_t behind = ends_[partition] - PositionOf(position_, partition).next_offset;
-    health.lag_records = health.lag_records.value_or(0) + std::max<std::int64_t>(behind, 0);
   }
   return health;
 }

@@ -15,6 +15,7 @@
 #include "weir/connector/kafka/config.h"
 #include "weir/connector/kafka/consumer.h"
 #include "weir/connector/kafka/continuity.h"
+#include "weir/connector/kafka/lag.h"
 #include "weir/connector/kafka/progress.h"
 #include "weir/connector/kafka/reader.h"
 #include "weir/connector/kafka/watcher.h"
@@ -107,6 +108,18 @@ class KafkaSource final : public Source {
   }
 
   [[nodiscard]] SourceHealth health() const override { return progress_.health(); }
+
+  Result<SourceHealth> MeasureLag(const Positions& stored, const Start& start) override {
+    WEIR_ASSIGN(const Extent extent, Survey());
+    TopicPosition position;
+    if (const TopicPosition* known = FindTopic(stored, spec_.topic)) {
+      WEIR_ASSIGN(position, Continue(*known, extent));
+    } else {
+      WEIR_ASSIGN(const SomeOffsets chosen, ChooseOffsets(start, extent));
+      WEIR_ASSIGN(position, PositionAt(topic_, extent, chosen, Origin(start)));
+    }
+    return LagBehind(position, EndsOfRecords(spec_, position, extent.stable));
+  }
 
   [[nodiscard]] std::optional<std::string> StartAfter(const Positions& others) const override {
     const TopicPosition* position = FindTopic(others, spec_.topic);

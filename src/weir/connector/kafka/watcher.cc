@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "weir/base/log.h"
+#include "weir/base/log_subject.h"
 #include "weir/base/text.h"
 #include "weir/connector/kafka/continuity.h"
 
@@ -22,7 +23,10 @@ constexpr std::chrono::seconds kPublishLimit(3);
 Watcher::Watcher(const Cluster& cluster, Progress& progress)
     : cluster_(cluster),
       progress_(progress),
-      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+      thread_([this, subject = log_subject](const std::stop_token& stop) {
+        log_subject = subject;
+        Run(stop);
+      }) {}
 
 void Watcher::Publish(SomeOffsets offsets) {
   const std::scoped_lock lock(mutex_);
