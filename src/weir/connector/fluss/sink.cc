@@ -106,6 +106,11 @@ class FlussSink final : public Sink {
     return state_->Publish(commit, [&] { return delivery_->Deliver(commit); });
   }
 
+  Result<TargetSurvey> Survey() override {
+    WEIR_TRY(Load());
+    return state_->Survey();
+  }
+
   Result<std::unique_ptr<Scan>> OpenScan() override {
     WEIR_TRY(Load());
     return OpenTableScan(spec_.client, *table_);

@@ -121,6 +121,11 @@ class KafkaSink final : public Sink {
     return brokers->committer.Recover();
   }
 
+  Result<TargetSurvey> Survey() override {
+    WEIR_ASSIGN(const Brokers* brokers, Connect());
+    return brokers->committer.Survey();
+  }
+
   [[nodiscard]] RowScreen screen() const override {
     return MakeDelimitedScreen(sink_.format, sink_.fields, false);
   }
