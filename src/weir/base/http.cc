@@ -62,6 +62,46 @@ std::unexpected<Error> NoResponse(const cpr::Error& error, std::string_view serv
   }
 }
 
+/// Also undoes what an earlier request has set.
+void SetSigning(CURL* handle, const std::optional<AwsSigning>& signing) {
+  const std::string scope =
+      signing ? fmt::format("aws:amz:{}:{}", signing->region, signing->service) : "";
+  curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, signing ? scope.c_str() : nullptr);
+  curl_easy_setopt(handle, CURLOPT_USERNAME, signing ? signing->keys.id.c_str() : nullptr);
+  curl_easy_setopt(handle, CURLOPT_PASSWORD, signing ? signing->keys.secret.c_str() : nullptr);
+  curl_easy_setopt(handle, CURLOPT_HTTPAUTH, signing ? CURLAUTH_AWS_SIGV4 : CURLAUTH_BASIC);
+}
+
+Result<cpr::Header> HeadersOf(const HttpRequest& request, std::string_view server) {
+  cpr::Header headers(request.headers.begin(), request.headers.end());
+  if (request.signing && !request.signing->keys.session_token.empty()) {
+    headers["X-Amz-Security-Token"] = request.signing->keys.session_token;
+  }
+  for (const auto& [name, value] : headers) {
+    if ((name + value).find_first_of("\r\n") == std::string::npos) continue;
+    return Fail(ErrorKind::kInvalid, "bad-setting",
+                fmt::format("the header '{}' for {} has a line break", Printable(name), server),
+                "remove it; a value read from a file often ends in one");
+  }
+  return headers;
+}
+
+/// As libcurl reads the URL, since that decides where a request goes.
+std::optional<std::string> OriginOf(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return std::nullopt;
+  std::string origin;
+  for (const CURLUPart part : {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT}) {
+    char* text = nullptr;
+    if (curl_url_get(parsed.get(), part, &text, CURLU_DEFAULT_PORT) != CURLUE_OK) {
+      return std::nullopt;
+    }
+    origin += Lowercase(text) + " ";
+    curl_free(text);
+  }
+  return origin;
+}
+
 }  // namespace
 
 HttpClient::HttpClient(std::string server, const std::string& ca_file)
@@ -80,16 +120,27 @@ HttpClient::HttpClient(std::string server, const std::string& ca_file)
 HttpClient::~HttpClient() = default;
 
 Result<HttpResponse> HttpClient::Send(const HttpRequest& request) {
+  WEIR_ASSIGN(const cpr::Header headers, HeadersOf(request, server_));
+  CURL* handle = session_->GetCurlHolder()->handle;
   session_->SetUrl(request.url);
-  session_->SetHeader(cpr::Header(request.headers.begin(), request.headers.end()));
+  session_->SetHeader(headers);
+  SetSigning(handle, request.signing);
   session_->SetTimeout(request.deadlines.whole);
   session_->SetProgressCallback(AbortWhenSilentFor(request.deadlines.silence));
   session_->RemoveContent();
   if (request.body) session_->SetBody(cpr::Body(*request.body));
   cpr::Response response = request.body ? session_->Post() : session_->Get();
   if (response.error) return NoResponse(response.error, server_, request.deadlines);
+  curl_off_t retry_after = 0;
+  curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
   return HttpResponse{.status = static_cast<int>(response.status_code),
-                      .body = std::move(response.text)};
+                      .body = std::move(response.text),
+                      .retry_after = std::chrono::seconds(retry_after)};
+}
+
+bool IsSameOrigin(const std::string& left, const std::string& right) {
+  const std::optional<std::string> origin = OriginOf(left);
+  return origin && origin == OriginOf(right);
 }
 
 std::string PercentEncode(std::string_view text) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "weir/base/aws_keys.h"
 #include "weir/base/result.h"
 
 namespace cpr {
@@ -21,17 +22,28 @@ struct HttpDeadlines {
   std::chrono::milliseconds whole = std::chrono::minutes(2);
 };
 
+/// What AWS's Signature Version 4 is made of.
+struct AwsSigning {
+  std::string service;
+  std::string region;
+  AwsKeys keys;
+};
+
 struct HttpRequest {
   std::string url;
   std::map<std::string, std::string> headers;
   /// With a body the request is a POST, and without one a GET.
   std::optional<std::string> body;
   HttpDeadlines deadlines;
+  /// The signature is the header Authorization, so `headers` must not have that.
+  std::optional<AwsSigning> signing;
 };
 
 struct HttpResponse {
   int status = 0;
   std::string body;
+  /// What the header Retry-After asks for; zero without one.
+  std::chrono::seconds retry_after{0};
 
   [[nodiscard]] bool succeeded() const { return status >= 200 && status < 300; }
   /// The server says that the same request may work later.
@@ -55,6 +67,9 @@ class HttpClient {
   std::string server_;
   std::unique_ptr<cpr::Session> session_;
 };
+
+/// Whether both are URLs, with the same scheme, host and port.
+bool IsSameOrigin(const std::string& left, const std::string& right);
 
 /// Escapes all but the unreserved characters of RFC 3986.
 std::string PercentEncode(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <functional>
 #include <mutex>
 #include <vector>
@@ -11,26 +12,48 @@
 namespace weir {
 namespace {
 
+/// Masking a shorter value would garble messages, and give it away by the gaps.
+constexpr std::size_t kShortest = 4;
+constexpr std::size_t kMostPassing = 256;
+
 std::mutex secrets_mutex;
 /// Longest first, so that a secret that contains another is masked whole.
 std::vector<std::string> secrets;
+/// Those of `secrets` that may be forgotten, oldest first.
+std::deque<std::string> passing;
+
+/// Returns false if it is there already.
+bool Insert(std::string_view value) {
+  if (std::ranges::contains(secrets, value)) return false;
+  secrets.emplace(
+      std::ranges::upper_bound(secrets, value.size(), std::greater(), &std::string::size), value);
+  return true;
+}
 
 }  // namespace
 
 void RegisterSecret(std::string_view value) {
-  // Masking a value this short would garble messages, and give it away by the gaps.
-  constexpr std::size_t kShortest = 4;
   if (value.size() < kShortest) return;
   const std::scoped_lock lock(secrets_mutex);
-  if (std::ranges::contains(secrets, value)) return;
-  secrets.emplace_back(value);
-  std::ranges::sort(secrets, std::greater(), &std::string::size);
+  Insert(value);
+  std::erase(passing, value);
+}
+
+void RegisterPassingSecret(std::string_view value) {
+  if (value.size() < kShortest) return;
+  const std::scoped_lock lock(secrets_mutex);
+  const bool is_lasting = !Insert(value) && std::erase(passing, value) == 0;
+  if (is_lasting) return;
+  passing.emplace_back(value);
+  if (passing.size() <= kMostPassing) return;
+  std::erase(secrets, passing.front());
+  passing.pop_front();
 }
 
 bool NamesSecret(std::string_view setting) {
-  constexpr std::array<std::string_view, 11> kEndings = {
+  constexpr std::array<std::string_view, 12> kEndings = {
       "password", "passphrase",  "secret",        "token",      "credential", "access-key",
-      "key.pem",  "jaas.config", "authorization", "secret-key", "secret.key"};
+      "key.pem",  "jaas.config", "authorization", "secret-key", "secret.key", "api-key"};
   const std::string name = Lowercase(setting);
   return std::ranges::any_of(kEndings, [&](auto ending) { return name.ends_with(ending); });
 }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -14,69 +16,34 @@
 namespace weir::iceberg {
 namespace {
 
-/// The message of the specification's error object, or else the start of whatever was sent.
-std::string Explanation(const HttpResponse& response) {
-  const Json body = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
-  const Json message = MemberOr<Json>(MemberOr<Json>(body, "error"), "message");
-  // Masked before it is cut, since a part of a secret would not be recognised.
-  const std::string text = MaskSecrets(message.is_string() ? message.get<std::string>()
-                                                           : std::string(Trim(response.body)));
-  return text.empty() ? "" : ": " + Printable(text, message.is_string() ? 500 : 100);
-}
-
-std::string HintFor(int status) {
-  switch (status) {
-    case 401:
-    case 419: return "set the catalog property 'token' to a bearer token that is still valid";
-    case 403: return "check the catalog property 'token', and what the catalog lets it do";
-    default: return status / 100 == 3 ? "give the address that the server redirects to" : "";
-  }
+/// What catalogs answer that cannot vend credentials, or not to this client.
+bool MayRefuseToVend(const HttpResponse& response) {
+  return response.status == 400 || response.status == 403 || response.status == 406 ||
+         response.status == 422 || response.status == 501;
 }
 
 }  // namespace
 
 RestClient::RestClient(std::string uri, std::string warehouse, Properties properties)
-    : uri_(std::move(uri)),
+    : uri_(WithoutTrailingSlashes(std::move(uri))),
       warehouse_(std::move(warehouse)),
-      properties_(std::move(properties)),
-      name_("the catalog at " + Printable(WithoutUserInfo(uri_))),
-      http_(name_) {}
-
-Result<HttpResponse> RestClient::Get(std::string_view path) { return SendToResource(path, {}); }
-
-Result<HttpResponse> RestClient::Post(std::string_view path, const Json& body,
-                                      HttpDeadlines deadlines) {
-  WEIR_ASSIGN(std::string text, WriteJson(body));
-  return SendToResource(path, {.body = std::move(text), .deadlines = deadlines});
+      own_(std::move(properties)),
+      properties_(own_),
+      server_("catalog", uri_),
+      auth_(uri_, own_) {
+  if (KeysIn(own_, "s3.")) may_ask_for_keys_ = false;
 }
-
-Result<std::string> RestClient::NamespacePath(std::string_view database) {
-  WEIR_TRY(Configure());
-  std::vector<std::string> levels;
-  for (const std::string_view level : Split(database, '.')) levels.push_back(PercentEncode(level));
-  return fmt::format("namespaces/{}", fmt::join(levels, Property("namespace-separator", "%1F")));
-}
-
-std::unexpected<Error> RestClient::Refusal(const HttpResponse& response,
-                                           std::string_view action) const {
-  std::string message = fmt::format("cannot {}: {} answered {}{}", action, name_, response.status,
-                                    Explanation(response));
-  if (response.is_outage()) {
-    return Fail(ErrorKind::kUnavailable, "catalog-unavailable", std::move(message),
-                "look at the catalog's own log");
-  }
-  return Fail(ErrorKind::kExternal, "catalog-refused", std::move(message),
-              HintFor(response.status));
-}
-
-std::string RestClient::AnswerName() const { return "the answer of " + name_; }
 
 Status RestClient::Configure() {
   if (configured_) return {};
-  const std::string query = warehouse_.empty() ? "" : "?warehouse=" + PercentEncode(warehouse_);
-  WEIR_ASSIGN(const HttpResponse response, Send("config" + query, {}));
+  RestRequest request;
+  request.url = uri_ + "/v1/config";
+  if (!warehouse_.empty()) request.url += "?warehouse=" + PercentEncode(warehouse_);
+  WEIR_ASSIGN(HttpResponse response, Send(request));
   const Json config = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
   if (!response.succeeded() || !config.is_object()) {
+    // A configuration that was cut short may hold secrets.
+    if (response.succeeded() && response.body.starts_with('{')) response.body = "broken JSON";
     std::unexpected<Error> refusal = Refusal(response, "get /v1/config");
     if (refusal.error().hint.empty()) {
       refusal.error().hint =
@@ -85,49 +52,101 @@ Status RestClient::Configure() {
     }
     return refusal;
   }
-  return ReadJson(AnswerName(), [&]() -> Status {
-    auto merged = MemberOr<Properties>(config, "overrides");
-    if (merged.contains("uri")) uri_ = merged.at("uri");
-    merged.insert(properties_.begin(), properties_.end());
-    merged.merge(MemberOr<Properties>(config, "defaults"));
-    RegisterSecrets(merged);
-    properties_ = std::move(merged);
-    configured_ = true;
-    return {};
-  });
-}
-
-Result<HttpResponse> RestClient::SendToResource(std::string_view path, HttpRequest request) {
-  WEIR_TRY(Configure());
-  const std::string prefix = WithoutTrailingSlashes(Property("prefix"));
-  return Send(fmt::format("{}{}{}", prefix, prefix.empty() ? "" : "/", path), std::move(request));
-}
-
-Result<HttpResponse> RestClient::Send(const std::string& path, HttpRequest request) {
-  constexpr std::string_view kHeader = "header.";
-  request.url = WithoutTrailingSlashes(uri_) + "/v1/" + path;
-  request.headers["Accept"] = "application/json";
-  if (request.body) request.headers["Content-Type"] = "application/json";
-  if (const std::string token = Property("token"); !token.empty()) {
-    request.headers["Authorization"] = "Bearer " + token;
+  const Properties overrides = PropertiesIn(MemberOr<Json>(config, "overrides"));
+  if (overrides.contains("uri")) WEIR_TRY(MoveTo(overrides.at("uri")));
+  properties_ = Overlay(Overlay(PropertiesIn(MemberOr<Json>(config, "defaults")), own_), overrides);
+  RegisterSecrets(properties_);
+  if (const std::string token = ValueOf(properties_, "token"); token != ValueOf(own_, "token")) {
+    auth_.UseToken(token);
   }
-  for (const auto& [name, value] : properties_) {
-    if (name.starts_with(kHeader)) request.headers[name.substr(kHeader.size())] = value;
+  for (const Json& endpoint : MemberOr<Json>(config, "endpoints")) {
+    if (endpoint.is_string()) endpoints_.insert(endpoint.get<std::string>());
   }
-  return http_.Send(request);
+  configured_ = true;
+  return {};
 }
 
-std::string RestClient::Property(const std::string& name, const std::string& fallback) const {
-  const auto found = properties_.find(name);
-  return found == properties_.end() ? fallback : found->second;
+Status RestClient::MoveTo(const std::string& uri) {
+  const bool has_secrets = auth_.has_credentials() ||
+                           std::ranges::any_of(std::views::keys(HeadersIn(own_)), NamesSecret);
+  if (has_secrets && !IsSameOrigin(uri, uri_)) {
+    return Fail(ErrorKind::kExternal, "catalog-moved",
+                fmt::format("{} sends its clients to {}, for which the credentials were not given",
+                            name(), Printable(WithoutUserInfo(uri))),
+                "if that address may have them, make it the catalog's uri");
+  }
+  uri_ = WithoutTrailingSlashes(uri);
+  return {};
 }
 
-std::string WithoutUserInfo(std::string_view uri) {
-  const std::size_t scheme_end = uri.find("://");
-  const std::size_t host = scheme_end == std::string_view::npos ? 0 : scheme_end + 3;
-  const std::size_t at = uri.substr(0, uri.find('/', host)).rfind('@');
-  if (at == std::string_view::npos) return std::string(uri);
-  return fmt::format("{}{}", uri.substr(0, host), uri.substr(at + 1));
+Result<HttpResponse> RestClient::Send(const RestRequest& request) {
+  const std::scoped_lock lock(mutex_);
+  const bool asks_for_keys = request.yields_table && may_ask_for_keys_ != false &&
+                             !HeadersIn(properties_).contains(kDelegationHeader);
+  WEIR_ASSIGN(HttpResponse response, SendWithRenewal(request, asks_for_keys));
+  if (!asks_for_keys || may_ask_for_keys_.has_value()) return response;
+  if (response.succeeded()) may_ask_for_keys_ = true;
+  if (!MayRefuseToVend(response)) return response;
+  WEIR_ASSIGN(response, SendWithRenewal(request, /*asks_for_keys=*/false));
+  if (response.succeeded()) may_ask_for_keys_ = false;
+  return response;
+}
+
+Result<HttpResponse> RestClient::SendWithRenewal(const RestRequest& request, bool asks_for_keys) {
+  WEIR_ASSIGN(HttpResponse response, SendOnce(request, asks_for_keys));
+  if (!RefusesToken(response) || !request.token.empty() || !auth_.Renew()) return response;
+  return SendOnce(request, asks_for_keys);
+}
+
+Result<HttpResponse> RestClient::SendOnce(const RestRequest& request, bool asks_for_keys) {
+  HttpRequest http{.url = request.url,
+                   .headers = HeadersIn(properties_),
+                   .body = request.body,
+                   .deadlines = request.deadlines};
+  std::erase_if(http.headers, [](const auto& header) { return header.second.empty(); });
+  http.headers.emplace("accept", "application/json");
+  // Glue's configuration names another type, and Iceberg's own clients send this one all the same.
+  if (request.body) http.headers["content-type"] = "application/json";
+  if (asks_for_keys) http.headers[kDelegationHeader] = "vended-credentials";
+  if (!request.token.empty()) http.headers["authorization"] = "Bearer " + request.token;
+  WEIR_TRY(auth_.Authorize(http));
+  return server_.Send(http);
+}
+
+std::string RestClient::NamespacesUrl() const {
+  const std::string prefix = WithoutTrailingSlashes(ValueOf(properties_, "prefix"));
+  const bool needs_slash = !prefix.empty() && !prefix.starts_with('/');
+  return fmt::format("{}/v1{}{}/namespaces", uri_, needs_slash ? "/" : "", prefix);
+}
+
+std::string RestClient::NamespaceUrl(std::string_view database) const {
+  std::vector<std::string> levels;
+  for (const std::string_view level : Split(database, '.')) levels.push_back(PercentEncode(level));
+  const std::string separator = ValueOf(properties_, "namespace-separator", "%1F");
+  return fmt::format("{}/{}", NamespacesUrl(), fmt::join(levels, separator));
+}
+
+std::optional<std::string> RestClient::Resolve(const std::string& endpoint) const {
+  if (!IsHttpUri(endpoint)) return uri_ + (endpoint.starts_with('/') ? "" : "/") + endpoint;
+  if (IsSameOrigin(endpoint, uri_)) return endpoint;
+  return std::nullopt;
+}
+
+bool RestClient::Serves(const std::string& endpoint) const {
+  return endpoints_.empty() || endpoints_.contains(endpoint);
+}
+
+std::unexpected<Error> RestClient::Refusal(const HttpResponse& response,
+                                           std::string_view action) const {
+  std::string message = fmt::format("cannot {}: {}", action, server_.Answered(response));
+  if (response.is_outage()) {
+    return Fail(ErrorKind::kUnavailable, "catalog-unavailable", std::move(message),
+                "look at the catalog's own log");
+  }
+  std::string hint;
+  if (RefusesToken(response) || response.status == 403) hint = auth_.Hint(response.status);
+  if (response.status / 100 == 3) hint = "give the address that the server redirects to";
+  return Fail(ErrorKind::kExternal, "catalog-refused", std::move(message), std::move(hint));
 }
 
 }  // namespace weir::iceberg

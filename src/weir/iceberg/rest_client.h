@@ -1,55 +1,83 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include <mutex>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
 #include "weir/base/http.h"
 #include "weir/base/result.h"
 #include "weir/iceberg/metadata.h"
+#include "weir/iceberg/rest_auth.h"
+#include "weir/iceberg/rest_server.h"
 
 namespace weir::iceberg {
 
-/// The requests of one client of a REST catalog. The first fetches the catalog's configuration.
+struct RestRequest {
+  std::string url;
+  /// JSON. With it the request is a POST, and without it a GET.
+  std::optional<std::string> body;
+  HttpDeadlines deadlines;
+  /// A table's own, in place of the catalog's.
+  std::string token;
+  /// The answer has a table, with which the catalog may hand out keys to its files.
+  bool yields_table = false;
+};
+
+/// Whether the catalog has refused the token, and so has not acted on the request.
+inline bool RefusesToken(const HttpResponse& response) {
+  return response.status == 401 || response.status == 419;
+}
+
+/// The requests of one client of a REST catalog. Once it is configured, any thread may use it.
 class RestClient {
  public:
   RestClient(std::string uri, std::string warehouse, Properties properties);
 
-  /// `path` follows `/v1/<prefix>/`. Any status is a response.
-  [[nodiscard]] Result<HttpResponse> Get(std::string_view path);
-  [[nodiscard]] Result<HttpResponse> Post(std::string_view path, const nlohmann::json& body,
-                                          HttpDeadlines deadlines = {});
+  /// Fetches the catalog's configuration, unless it has that. All else needs it.
+  [[nodiscard]] Status Configure();
 
-  /// `namespaces/<its levels>`, for a database whose levels are parted by dots.
-  [[nodiscard]] Result<std::string> NamespacePath(std::string_view database);
+  /// Any status is a response. Sent once more, with a new token, if the catalog's has expired.
+  [[nodiscard]] Result<HttpResponse> Send(const RestRequest& request);
+
+  [[nodiscard]] std::string NamespacesUrl() const;
+  /// For a database whose levels are parted by dots.
+  [[nodiscard]] std::string NamespaceUrl(std::string_view database) const;
+  /// The URL of an endpoint that the catalog has named; nothing if it is on another host.
+  [[nodiscard]] std::optional<std::string> Resolve(const std::string& endpoint) const;
+  /// `endpoint` is as in the specification: "POST /v1/{prefix}/namespaces".
+  [[nodiscard]] bool Serves(const std::string& endpoint) const;
 
   /// The failure that `response` stands for. `action` completes "cannot ...".
   [[nodiscard]] std::unexpected<Error> Refusal(const HttpResponse& response,
                                                std::string_view action) const;
-  /// Names what the catalog sent, for the error if it makes no sense.
-  [[nodiscard]] std::string AnswerName() const;
+  /// "the catalog at <uri>".
+  [[nodiscard]] const std::string& name() const { return server_.name(); }
 
-  /// After a request: the catalog's defaults, the client's own, and the catalog's overrides.
+  [[nodiscard]] const Properties& own_properties() const { return own_; }
+  /// The catalog's defaults, the client's own, and the catalog's overrides.
   [[nodiscard]] const Properties& properties() const { return properties_; }
 
  private:
-  Status Configure();
-  /// These two fill in the request's URL and headers.
-  Result<HttpResponse> SendToResource(std::string_view path, HttpRequest request);
-  Result<HttpResponse> Send(const std::string& path, HttpRequest request);
-  [[nodiscard]] std::string Property(const std::string& name,
-                                     const std::string& fallback = {}) const;
+  Status MoveTo(const std::string& uri);
+  Result<HttpResponse> SendWithRenewal(const RestRequest& request, bool asks_for_keys);
+  Result<HttpResponse> SendOnce(const RestRequest& request, bool asks_for_keys);
 
   std::string uri_;
   std::string warehouse_;
+  Properties own_;
   Properties properties_;
-  /// "the catalog at <uri>".
-  std::string name_;
+  /// Empty if the catalog lists none: it then has all that weir needs.
+  std::set<std::string> endpoints_;
   bool configured_ = false;
-  HttpClient http_;
-};
 
-/// `uri` without a user's name and password, for people.
-std::string WithoutUserInfo(std::string_view uri);
+  /// Held throughout a request, for the members below.
+  std::mutex mutex_;
+  RestServer server_;
+  RestAuth auth_;
+  /// Whether the catalog answers a request for keys; unknown until it has yielded a table.
+  std::optional<bool> may_ask_for_keys_;
+};
 
 }  // namespace weir::iceberg

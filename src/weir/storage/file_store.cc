@@ -59,8 +59,8 @@ Status ListLocal(const std::string& folder, const std::string& prefix, ListDepth
 /// Serves local files itself, and passes the others to an S3 store that it makes when first needed.
 class AnyStore final : public FileStore {
  public:
-  explicit AnyStore(std::map<std::string, std::string> properties)
-      : properties_(std::move(properties)) {}
+  AnyStore(std::map<std::string, std::string> properties, std::shared_ptr<RenewableKeys> keys)
+      : properties_(std::move(properties)), keys_(std::move(keys)) {}
 
   Result<std::string> Read(const std::string& uri) override {
     if (const auto path = LocalPath(uri)) return ReadFile(*path);
@@ -129,20 +129,22 @@ class AnyStore final : public FileStore {
     WEIR_TRY(CheckScheme(uri));
     const std::scoped_lock lock(mutex_);
     if (!s3_) {
-      WEIR_ASSIGN(s3_, MakeS3Store(properties_));
+      WEIR_ASSIGN(s3_, MakeS3Store(properties_, keys_));
     }
     return s3_.get();
   }
 
   std::map<std::string, std::string> properties_;
+  std::shared_ptr<RenewableKeys> keys_;
   std::mutex mutex_;
   std::unique_ptr<FileStore> s3_;
 };
 
 }  // namespace
 
-std::unique_ptr<FileStore> MakeFileStore(std::map<std::string, std::string> properties) {
-  return std::make_unique<AnyStore>(std::move(properties));
+std::unique_ptr<FileStore> MakeFileStore(std::map<std::string, std::string> properties,
+                                         std::shared_ptr<RenewableKeys> keys) {
+  return std::make_unique<AnyStore>(std::move(properties), std::move(keys));
 }
 
 Status CheckScheme(std::string_view uri) {

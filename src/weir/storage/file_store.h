@@ -58,9 +58,13 @@ class FileStore {
   [[nodiscard]] virtual Status Remove(const std::string& uri) = 0;
 };
 
+class RenewableKeys;
+
 /// A store for every scheme, which contacts nothing until it is used. It takes its S3 settings
-/// from Iceberg's catalog properties, such as `s3.endpoint`, and passes over the others.
-std::unique_ptr<FileStore> MakeFileStore(std::map<std::string, std::string> properties = {});
+/// from Iceberg's catalog properties, such as `s3.endpoint`, and passes over the others. `keys`,
+/// if given, take the place of theirs.
+std::unique_ptr<FileStore> MakeFileStore(std::map<std::string, std::string> properties = {},
+                                         std::shared_ptr<RenewableKeys> keys = nullptr);
 
 /// Fails, naming the scheme, unless a store can reach the URI.
 Status CheckScheme(std::string_view uri);

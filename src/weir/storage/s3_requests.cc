@@ -15,6 +15,7 @@
 
 #include "weir/base/text.h"
 #include "weir/storage/local.h"
+#include "weir/storage/s3_keys.h"
 
 namespace weir {
 namespace {
@@ -40,8 +41,11 @@ class SharedRetries final : public Aws::Client::DefaultRetryStrategy {
 
   [[nodiscard]] bool ShouldRetry(const Aws::Client::AWSError<Aws::Client::CoreErrors>& error,
                                  std::int64_t attempted_retries) const override {
-    return strategy_->ShouldRetry(
-        {.message = error.GetMessage(), .should_retry = error.ShouldRetry()}, attempted_retries);
+    return strategy_->ShouldRetry({.error_type = static_cast<int>(error.GetErrorType()),
+                                   .message = error.GetMessage(),
+                                   .exception_name = error.GetExceptionName(),
+                                   .should_retry = error.ShouldRetry()},
+                                  attempted_retries);
   }
 
  private:
@@ -75,12 +79,14 @@ S3Fault FaultOf(const Aws::S3::S3Error& error) {
 
 }  // namespace
 
-S3Requests::S3Requests(const arrow::fs::S3Options& options, const std::string& region)
+S3Requests::S3Requests(const arrow::fs::S3Options& options, const std::string& region,
+                       std::shared_ptr<RenewableKeys> keys)
     : endpoint_(options.endpoint_override.empty()
                     ? "AWS S3 in " + region
                     : fmt::format("{}://{}", options.scheme, options.endpoint_override)),
       client_(std::make_shared<Aws::S3::S3Client>(options.credentials_provider, nullptr,
-                                                  Configure(options, region))) {}
+                                                  Configure(options, region))),
+      keys_(std::move(keys)) {}
 
 template <typename Outcome>
 Status S3Requests::Check(const Outcome& outcome, std::string_view action,
@@ -152,6 +158,10 @@ std::unexpected<Error> S3Requests::Failure(S3Fault fault, std::string_view actio
   if (fault == S3Fault::kOutage) {
     return Fail(ErrorKind::kUnavailable, "s3-unavailable", std::move(message),
                 "check s3.endpoint, and that the store is up");
+  }
+  if (std::optional<Error> renewal = keys_ ? keys_->Failure() : std::nullopt) {
+    renewal->message = fmt::format("{}; {}", message, renewal->message);
+    return std::unexpected(*std::move(renewal));
   }
   return Fail(ErrorKind::kExternal, "s3-refused", std::move(message),
               "check the bucket, its region, and the keys and what they are allowed");

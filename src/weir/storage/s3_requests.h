@@ -26,7 +26,9 @@ enum class S3Fault : std::uint8_t { kMissing, kOutage, kRefusal };
 /// an empty object for the folder of each that it removes. Arrow must have started the SDK.
 class S3Requests {
  public:
-  S3Requests(const arrow::fs::S3Options& options, const std::string& region);
+  /// `keys` are those behind `options`, or null.
+  S3Requests(const arrow::fs::S3Options& options, const std::string& region,
+             std::shared_ptr<RenewableKeys> keys);
 
   [[nodiscard]] Result<std::vector<ListedFile>> List(const std::string& folder,
                                                      ListDepth depth) const;
@@ -34,7 +36,8 @@ class S3Requests {
   [[nodiscard]] Status Copy(const std::string& from, const std::string& to) const;
   [[nodiscard]] Status Delete(const std::string& uri) const;
 
-  /// "cannot <action> <uri> at <endpoint>: <reason>".
+  /// "cannot <action> <uri> at <endpoint>: <reason>". A refusal is blamed on keys that could not
+  /// be renewed, if there are such.
   [[nodiscard]] std::unexpected<Error> Failure(S3Fault fault, std::string_view action,
                                                std::string_view uri, std::string_view reason) const;
 
@@ -45,6 +48,7 @@ class S3Requests {
 
   std::string endpoint_;
   std::shared_ptr<Aws::S3::S3Client> client_;
+  std::shared_ptr<RenewableKeys> keys_;
 };
 
 }  // namespace weir

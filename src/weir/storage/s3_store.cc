@@ -4,9 +4,12 @@
 #include <arrow/filesystem/s3fs.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/util/io_util.h>
+#include <aws/core/client/CoreErrors.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <functional>
@@ -19,6 +22,7 @@
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
 #include "weir/storage/local.h"
+#include "weir/storage/s3_keys.h"
 #include "weir/storage/s3_requests.h"
 
 namespace weir {
@@ -36,17 +40,35 @@ constexpr double kWriteSilenceSeconds = 3;
 /// Serializes starting and stopping the SDK, as Arrow demands.
 std::mutex sdk_mutex;
 
-/// Retries what fails fast. A timeout goes to the caller at once, who can say that it is stalled.
+bool MayBlameKeys(const arrow::fs::S3RetryStrategy::AWSErrorDetail& error) {
+  using Aws::Client::CoreErrors;
+  constexpr std::array<std::string_view, 5> kNames = {
+      "ExpiredToken", "InvalidToken", "TokenRefreshRequired", "InvalidAccessKeyId", "AccessDenied"};
+  if (!error.exception_name.empty()) return std::ranges::contains(kNames, error.exception_name);
+  // The answer to HEAD has no body that could name the error.
+  const auto type = static_cast<CoreErrors>(error.error_type);
+  return type == CoreErrors::ACCESS_DENIED || type == CoreErrors::UNKNOWN;
+}
+
+/// Retries what fails fast, and with new keys what was refused. A timeout goes to the caller at
+/// once, who can say that it is stalled.
 class QuickRetries final : public arrow::fs::S3RetryStrategy {
  public:
+  explicit QuickRetries(std::shared_ptr<RenewableKeys> keys) : keys_(std::move(keys)) {}
+
   bool ShouldRetry(const AWSErrorDetail& error, std::int64_t attempted_retries) override {
-    return error.should_retry && attempted_retries < 2 && !error.message.contains("curlCode: 28");
+    if (attempted_retries >= 2) return false;
+    if (error.should_retry) return !error.message.contains("curlCode: 28");
+    return keys_ && MayBlameKeys(error) && keys_->Renew();
   }
 
   std::int64_t CalculateDelayBeforeNextRetry(const AWSErrorDetail& /*error*/,
                                              std::int64_t attempted_retries) override {
     return 100 * (attempted_retries + 1);
   }
+
+ private:
+  std::shared_ptr<RenewableKeys> keys_;
 };
 
 /// The first of these properties that is set, or else the first of these environment variables.
@@ -123,10 +145,11 @@ std::string ObjectPath(const std::string& uri) { return uri.substr(uri.find("://
 
 class S3Store final : public FileStore {
  public:
-  S3Store(Client reads, Client writes)
+  S3Store(Client reads, Client writes, std::shared_ptr<RenewableKeys> keys)
       : reads_(std::move(reads)),
         writes_(std::move(writes)),
-        requests_(reads_->options(), reads_->region()) {}
+        keys_(std::move(keys)),
+        requests_(reads_->options(), reads_->region(), keys_) {}
 
   Result<std::string> Read(const std::string& uri) override {
     WEIR_ASSIGN(const auto file, Open(uri));
@@ -138,7 +161,7 @@ class S3Store final : public FileStore {
   Result<std::shared_ptr<arrow::io::RandomAccessFile>> Open(const std::string& uri) override {
     auto file = reads_->OpenInputFile(ObjectPath(uri));
     WEIR_TRY(Check(file.status(), "read", uri));
-    return std::move(file).ValueUnsafe();
+    return keys_ ? WithOutagesOf(keys_, *file) : *file;
   }
 
   Status Write(const std::string& uri, std::string_view bytes) override {
@@ -193,29 +216,40 @@ class S3Store final : public FileStore {
 
   Client reads_;
   Client writes_;
+  std::shared_ptr<RenewableKeys> keys_;
   S3Requests requests_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<FileStore>> MakeS3Store(const Settings& properties) {
+Status StartAwsSdk() {
   const std::scoped_lock lock(sdk_mutex);
-  if (!arrow::fs::IsS3Initialized()) {
-    WEIR_TRY(FromArrow(arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off,
-                                                .install_sigpipe_handler = true}),
-                       "start the S3 client"));
-  }
+  if (arrow::fs::IsS3Initialized()) return {};
+  return FromArrow(arrow::fs::InitializeS3(
+                       {.log_level = arrow::fs::S3LogLevel::Off, .install_sigpipe_handler = true}),
+                   "start the S3 client");
+}
+
+Result<std::unique_ptr<FileStore>> MakeS3Store(const Settings& properties,
+                                               const std::shared_ptr<RenewableKeys>& keys) {
+  WEIR_TRY(StartAwsSdk());
+  const std::scoped_lock lock(sdk_mutex);
   arrow::fs::S3Options options;
   WEIR_TRY(SetAddress(properties, options));
-  WEIR_TRY(SetCredentials(properties, options));
+  if (keys) {
+    options.credentials_provider = ProviderOf(keys);
+    options.credentials_kind = arrow::fs::S3CredentialsKind::Explicit;
+  } else {
+    WEIR_TRY(SetCredentials(properties, options));
+  }
   options.connect_timeout = kConnectSeconds;
-  options.retry_strategy = std::make_shared<QuickRetries>();
+  options.retry_strategy = std::make_shared<QuickRetries>(keys);
   // One part in memory at a time, and one request for a small object.
   options.background_writes = false;
   options.allow_delayed_open = true;
   WEIR_ASSIGN(Client reads, MakeClient(options, kReadSilenceSeconds));
   WEIR_ASSIGN(Client writes, MakeClient(options, kWriteSilenceSeconds));
-  return std::make_unique<S3Store>(std::move(reads), std::move(writes));
+  return std::make_unique<S3Store>(std::move(reads), std::move(writes), keys);
 }
 
 void ShutDownS3() {

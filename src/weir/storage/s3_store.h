@@ -9,9 +9,12 @@
 
 namespace weir {
 
-/// A store for `s3://` and `s3a://` alone. The first call starts the AWS SDK.
-Result<std::unique_ptr<FileStore>> MakeS3Store(
-    const std::map<std::string, std::string>& properties);
+/// Does nothing the second time.
+Status StartAwsSdk();
+
+/// A store for `s3://` and `s3a://` alone, which starts the AWS SDK. `keys` may be null.
+Result<std::unique_ptr<FileStore>> MakeS3Store(const std::map<std::string, std::string>& properties,
+                                               const std::shared_ptr<RenewableKeys>& keys);
 
 /// Stops the AWS SDK, if it was started.
 void ShutDownS3();
