@@ -104,6 +104,10 @@ std::optional<std::string> OriginOf(const std::string& url) {
 
 }  // namespace
 
+bool HeaderNameOrder::operator()(const std::string& left, const std::string& right) const {
+  return Lowercase(left) < Lowercase(right);
+}
+
 HttpClient::HttpClient(std::string server, const std::string& ca_file)
     : server_(std::move(server)), session_(std::make_unique<cpr::Session>()) {
   session_->SetRedirect(cpr::Redirect(false));

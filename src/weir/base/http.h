@@ -29,9 +29,15 @@ struct AwsSigning {
   AwsKeys keys;
 };
 
+struct HeaderNameOrder {
+  bool operator()(const std::string& left, const std::string& right) const;
+};
+/// Names that differ only in case are the same.
+using HttpHeaders = std::map<std::string, std::string, HeaderNameOrder>;
+
 struct HttpRequest {
   std::string url;
-  std::map<std::string, std::string> headers;
+  HttpHeaders headers;
   /// With a body the request is a POST, and without one a GET.
   std::optional<std::string> body;
   HttpDeadlines deadlines;

@@ -49,7 +49,7 @@ std::unexpected<Error> Refuse(std::string_view name, std::string_view reason, st
 bool AsksForRemoteSigning(const std::string& name, const std::string& value) {
   if (name == "s3.remote-signing-enabled") return Lowercase(value) == "true";
   if (name.starts_with("s3.signer") || name.starts_with("signer.")) return true;
-  return Lowercase(name) == fmt::format("{}{}", kHeader, kDelegationHeader) &&
+  return Lowercase(name) == Lowercase(fmt::format("{}{}", kHeader, kDelegationHeader)) &&
          value.contains("remote-signing") && !value.contains("vended-credentials");
 }
 
@@ -133,10 +133,10 @@ std::optional<AwsKeys> KeysIn(const Properties& properties, const std::string& p
   return keys;
 }
 
-Properties HeadersIn(const Properties& properties) {
-  Properties headers;
+HttpHeaders HeadersIn(const Properties& properties) {
+  HttpHeaders headers;
   for (const auto& [name, value] : properties) {
-    if (name.starts_with(kHeader)) headers[Lowercase(name.substr(kHeader.size()))] = value;
+    if (name.starts_with(kHeader)) headers[name.substr(kHeader.size())] = value;
   }
   return headers;
 }

@@ -5,13 +5,14 @@
 #include <string>
 
 #include "weir/base/aws_keys.h"
+#include "weir/base/http.h"
 #include "weir/base/result.h"
 #include "weir/iceberg/metadata.h"
 
 namespace weir::iceberg {
 
 /// Tells a catalog by which means its client can reach a table's files.
-inline constexpr const char* kDelegationHeader = "x-iceberg-access-delegation";
+inline constexpr const char* kDelegationHeader = "X-Iceberg-Access-Delegation";
 
 /// These two refuse, by name, a catalog property that would have no effect.
 Status CheckHadoopProperties(const Properties& properties);
@@ -32,8 +33,8 @@ std::string ValueOf(const Properties& properties, const std::string& name,
 std::optional<bool> FlagOf(const Properties& properties, const std::string& name);
 /// Those of `<prefix>access-key-id` and its kin, unless the id or the secret is missing.
 std::optional<AwsKeys> KeysIn(const Properties& properties, const std::string& prefix);
-/// Each `header.<Name>`, by its name in lower case.
-Properties HeadersIn(const Properties& properties);
+/// Each `header.<Name>`.
+HttpHeaders HeadersIn(const Properties& properties);
 /// Those that say how to reach S3.
 Properties StoragePropertiesIn(const Properties& properties);
 

@@ -121,14 +121,14 @@ RestAuth::RestAuth(const std::string& catalog_uri, const Properties& properties)
 }
 
 Status RestAuth::Authorize(HttpRequest& request) {
-  if (!request.headers.contains("authorization")) {
+  if (!request.headers.contains("Authorization")) {
     WEIR_ASSIGN(std::string authorization, Authorization());
-    if (!authorization.empty()) request.headers["authorization"] = std::move(authorization);
+    if (!authorization.empty()) request.headers["Authorization"] = std::move(authorization);
   }
   if (!signing_) return {};
   // Where Iceberg's Java client puts it, since the signature takes its place.
-  if (const auto displaced = request.headers.extract("authorization")) {
-    request.headers["original-authorization"] = displaced.mapped();
+  if (const auto displaced = request.headers.extract("Authorization")) {
+    request.headers["Original-Authorization"] = displaced.mapped();
   }
   request.signing = signing_;
   WEIR_ASSIGN(request.signing->keys, SigningKeys());

@@ -104,11 +104,11 @@ Result<HttpResponse> RestClient::SendOnce(const RestRequest& request, bool asks_
                    .body = request.body,
                    .deadlines = request.deadlines};
   std::erase_if(http.headers, [](const auto& header) { return header.second.empty(); });
-  http.headers.emplace("accept", "application/json");
+  http.headers.emplace("Accept", "application/json");
   // Glue's configuration names another type, and Iceberg's own clients send this one all the same.
-  if (request.body) http.headers["content-type"] = "application/json";
+  if (request.body) http.headers["Content-Type"] = "application/json";
   if (asks_for_keys) http.headers[kDelegationHeader] = "vended-credentials";
-  if (!request.token.empty()) http.headers["authorization"] = "Bearer " + request.token;
+  if (!request.token.empty()) http.headers["Authorization"] = "Bearer " + request.token;
   WEIR_TRY(auth_.Authorize(http));
   return server_.Send(http);
 }

@@ -40,8 +40,8 @@ HttpRequest TokenRequest(const std::string& catalog_uri, const Properties& prope
                         WithoutTrailingSlashes(catalog_uri) + "/v1/oauth/tokens");
   // They may hold the catalog's secrets, and some catalogs choose the realm by them.
   if (IsSameOrigin(request.url, catalog_uri)) request.headers = HeadersIn(properties);
-  request.headers["accept"] = "application/json";
-  request.headers["content-type"] = "application/x-www-form-urlencoded";
+  request.headers["Accept"] = "application/json";
+  request.headers["Content-Type"] = "application/x-www-form-urlencoded";
   request.body = TokenForm(properties);
   return request;
 }
