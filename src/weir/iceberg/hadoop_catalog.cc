@@ -15,6 +15,7 @@
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/hadoop_metadata.h"
 #include "weir/iceberg/json.h"
+#include "weir/iceberg/layout_change.h"
 #include "weir/iceberg/properties.h"
 #include "weir/storage/local.h"
 
@@ -148,6 +149,7 @@ class HadoopCatalog final : public Catalog {
     WEIR_ASSIGN(const FileLock lock, FileLock::Acquire(metadata_folder));
     WEIR_ASSIGN(Version version, HighestVersion(metadata_folder));
     if (version.number == 0) {
+      WEIR_TRY(CheckNewTable(wanted));
       WEIR_TRY(WriteVersion(metadata_folder, 1, FirstMetadata(wanted, folder)));
       WEIR_ASSIGN(version, HighestVersion(metadata_folder));
     }

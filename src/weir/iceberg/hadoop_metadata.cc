@@ -1,30 +1,61 @@
 #include "weir/iceberg/hadoop_metadata.h"
 
 #include <algorithm>
+#include <set>
 
 #include "weir/base/datetime.h"
 #include "weir/base/random.h"
 #include "weir/iceberg/json.h"
-#include "weir/iceberg/schema.h"
+#include "weir/iceberg/layout_change.h"
 
 namespace weir::iceberg {
 
+namespace {
+
+void ChangeLayout(const TableMetadata& table, const TableUpdate& update, Json& next) {
+  const LayoutChange change = PlanLayoutChange(table, update);
+  if (change.added_schema) next["schemas"].push_back(*change.added_schema);
+  for (const Json& spec : change.added_specs) next["partition-specs"].push_back(spec);
+  if (update.schema) {
+    next["current-schema-id"] = change.schema_id;
+    next["last-column-id"] = change.last_column_id;
+  }
+  if (update.spec) {
+    next["default-spec-id"] = change.spec_id;
+    next["last-partition-id"] = change.last_partition_id;
+  }
+}
+
+void Expire(const std::set<std::int64_t>& ids, Json& next) {
+  const auto has_expired = [&](const Json& item) {
+    return ids.contains(item.at("snapshot-id").get<std::int64_t>());
+  };
+  for (const char* member : {"snapshots", "statistics", "partition-statistics"}) {
+    if (next.contains(member) && next[member].is_array()) {
+      std::erase_if(next[member].get_ref<Json::array_t&>(), has_expired);
+    }
+  }
+  if (!next.contains("snapshot-log")) return;
+  // With a gap in the log, time travel into it would find the wrong snapshot.
+  auto& log = next["snapshot-log"].get_ref<Json::array_t&>();
+  log.erase(log.begin(), std::find_if(log.rbegin(), log.rend(), has_expired).base());
+}
+
+}  // namespace
+
 Json FirstMetadata(const NewTable& table, const std::string& location) {
-  // Partition field ids count from 1000.
-  constexpr int kNoPartitionId = 999;
-  Schema schema = table.schema;
-  const int last_column_id = AssignFieldIds(schema);
+  const FirstLayout layout = PlanFirstLayout(table);
   return {{"format-version", kFormatVersion},
           {"table-uuid", NewUuid()},
           {"location", location},
           {"last-sequence-number", 0},
           {"last-updated-ms", NowMillis()},
-          {"last-column-id", last_column_id},
+          {"last-column-id", layout.last_column_id},
           {"current-schema-id", 0},
-          {"schemas", Json::array({SchemaToJson(schema, 0)})},
+          {"schemas", Json::array({layout.schema})},
           {"default-spec-id", 0},
-          {"partition-specs", Json::array({{{"spec-id", 0}, {"fields", Json::array()}}})},
-          {"last-partition-id", kNoPartitionId},
+          {"partition-specs", Json::array({layout.spec})},
+          {"last-partition-id", layout.last_partition_id},
           {"default-sort-order-id", 0},
           {"sort-orders", Json::array({{{"order-id", 0}, {"fields", Json::array()}}})},
           {"properties", table.properties},
@@ -44,6 +75,13 @@ Json NextMetadata(const Table& base, const TableUpdate& update) {
   next["metadata-log"].push_back(
       {{"timestamp-ms", table.last_updated_millis}, {"metadata-file", base.metadata_file}});
   for (const auto& [name, value] : update.properties) next["properties"][name] = value;
+  ChangeLayout(table, update, next);
+  if (next.contains("refs")) {
+    for (const std::string& name : update.expired_refs) next["refs"].erase(name);
+  }
+  if (!update.expired_snapshots.empty()) {
+    Expire({update.expired_snapshots.begin(), update.expired_snapshots.end()}, next);
+  }
   if (const std::optional<Snapshot>& snapshot = update.snapshot) {
     next["snapshots"].push_back(SnapshotToJson(*snapshot, table));
     next["snapshot-log"].push_back(

@@ -27,8 +27,18 @@ class LiveFiles {
   [[nodiscard]] const std::vector<ManifestFile>& manifests() const { return manifests_; }
 
  private:
+  void Add(LiveFile file, Difference& difference);
+  void Drop(const std::string& uri, Difference& difference);
+
   std::map<std::string, LiveFile> files_;
   std::vector<ManifestFile> manifests_;
+  /// The URIs of the live files of each manifest.
+  std::map<std::string, std::vector<std::string>> listed_;
+  /// How often a file is listed beyond the first time; absent for 0.
+  std::map<std::string, int> repeats_;
+  std::string manifest_list_;
+  /// Of each spec's fields. Partition values take another form when one is promoted.
+  std::map<int, std::vector<TypeKind>> partition_kinds_;
 };
 
 }  // namespace weir::iceberg

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "weir/base/result.h"
+#include "weir/iceberg/by_field_id.h"
 #include "weir/iceberg/metadata.h"
 #include "weir/storage/file_store.h"
 
@@ -15,12 +16,12 @@ namespace weir::iceberg {
 
 /// Each by field id. What is absent is unknown.
 struct Metrics {
-  std::map<int, std::int64_t> column_sizes;
-  std::map<int, std::int64_t> value_counts;
-  std::map<int, std::int64_t> null_counts;
-  std::map<int, std::int64_t> nan_counts;
-  std::map<int, std::string> lower_bounds;
-  std::map<int, std::string> upper_bounds;
+  ByFieldId column_sizes;
+  ByFieldId value_counts;
+  ByFieldId null_counts;
+  ByFieldId nan_counts;
+  ByFieldId lower_bounds;
+  ByFieldId upper_bounds;
 };
 
 enum class FileContent : std::uint8_t { kData, kPositionDeletes, kEqualityDeletes };
@@ -37,6 +38,11 @@ struct DataFile {
   Metrics metrics;
   std::vector<std::int64_t> split_offsets;
   std::vector<int> equality_ids;
+  /// Of position deletes that are for one data file alone: its URI.
+  std::string referenced_file;
+  /// Only other engines set these two.
+  std::optional<std::int64_t> sort_order_id;
+  std::optional<std::string> key_metadata;
 };
 
 /// The range of one partition field in a manifest.
@@ -65,6 +71,8 @@ struct ManifestFile {
   std::int64_t deleted_rows = 0;
   std::optional<std::vector<PartitionSummary>> partitions;
   std::optional<std::string> key_metadata;
+
+  [[nodiscard]] std::int64_t live_files() const { return added_files + existing_files; }
 };
 
 /// What a reader needs of a manifest's entry.
@@ -82,10 +90,6 @@ struct LiveFile {
   std::string referenced_file;
 };
 
-/// A manifest in which a snapshot adds `files`. They inherit their sequence number from the
-/// manifest list, so the manifest serves every attempt at the commit.
-Result<std::string> EncodeManifest(const TableMetadata& table, std::int64_t snapshot_id,
-                                   std::span<const DataFile> files);
 Result<std::string> EncodeManifestList(const Snapshot& snapshot,
                                        std::span<const ManifestFile> manifests);
 

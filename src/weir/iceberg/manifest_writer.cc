@@ -1,10 +1,18 @@
+#include <algorithm>
+#include <cctype>
+#include <limits>
 #include <string_view>
 #include <utility>
 
 #include "weir/format/avro/binary.h"
 #include "weir/format/avro/container.h"
+#include "weir/iceberg/errors.h"
 #include "weir/iceberg/json.h"
+#include "weir/iceberg/layout.h"
 #include "weir/iceberg/manifest.h"
+#include "weir/iceberg/manifest_entries.h"
+#include "weir/iceberg/manifest_schemas.h"
+#include "weir/iceberg/partition_tuple.h"
 #include "weir/iceberg/schema.h"
 
 namespace weir::iceberg {
@@ -16,84 +24,12 @@ using avro::Encoder;
 constexpr int kAbsent = 0;
 constexpr int kPresent = 1;
 
-Json Required(int id, std::string_view name, Json type) {
-  return {{"field-id", id}, {"name", name}, {"type", std::move(type)}};
-}
-
-Json Optional(int id, std::string_view name, Json type) {
-  Json field = Required(id, name, Json::array({"null", std::move(type)}));
-  field["default"] = nullptr;
-  return field;
-}
-
-Json Record(std::string_view name, Json::array_t fields) {
-  return {{"type", "record"}, {"name", name}, {"fields", std::move(fields)}};
-}
-
-Json List(int element_id, Json element) {
-  return {{"type", "array"}, {"element-id", element_id}, {"items", std::move(element)}};
-}
-
-/// Avro's own maps have only strings for keys.
-Json MapByFieldId(int key_id, int value_id, std::string_view value_type) {
-  return {
-      {"type", "array"},
-      {"logicalType", "map"},
-      {"items", Record(fmt::format("k{}_v{}", key_id, value_id),
-                       {Required(key_id, "key", "int"), Required(value_id, "value", value_type)})}};
-}
-
-std::string ManifestSchema() {
-  const Json data_file = Record(
-      "r2",
-      {Required(134, "content", "int"), Required(100, "file_path", "string"),
-       Required(101, "file_format", "string"), Required(102, "partition", Record("r102", {})),
-       Required(103, "record_count", "long"), Required(104, "file_size_in_bytes", "long"),
-       Optional(108, "column_sizes", MapByFieldId(117, 118, "long")),
-       Optional(109, "value_counts", MapByFieldId(119, 120, "long")),
-       Optional(110, "null_value_counts", MapByFieldId(121, 122, "long")),
-       Optional(137, "nan_value_counts", MapByFieldId(138, 139, "long")),
-       Optional(125, "lower_bounds", MapByFieldId(126, 127, "bytes")),
-       Optional(128, "upper_bounds", MapByFieldId(129, 130, "bytes")),
-       Optional(131, "key_metadata", "bytes"), Optional(132, "split_offsets", List(133, "long")),
-       Optional(135, "equality_ids", List(136, "int")), Optional(140, "sort_order_id", "int")});
-  return Record("manifest_entry",
-                {Required(0, "status", "int"), Optional(1, "snapshot_id", "long"),
-                 Optional(3, "sequence_number", "long"),
-                 Optional(4, "file_sequence_number", "long"), Required(2, "data_file", data_file)})
-      .dump();
-}
-
-std::string ManifestListSchema() {
-  const Json summary = Record(
-      "r508", {Required(509, "contains_null", "boolean"), Optional(518, "contains_nan", "boolean"),
-               Optional(510, "lower_bound", "bytes"), Optional(511, "upper_bound", "bytes")});
-  return Record(
-             "manifest_file",
-             {Required(500, "manifest_path", "string"), Required(501, "manifest_length", "long"),
-              Required(502, "partition_spec_id", "int"), Required(517, "content", "int"),
-              Required(515, "sequence_number", "long"),
-              Required(516, "min_sequence_number", "long"),
-              Required(503, "added_snapshot_id", "long"), Required(504, "added_files_count", "int"),
-              Required(505, "existing_files_count", "int"),
-              Required(506, "deleted_files_count", "int"),
-              Required(512, "added_rows_count", "long"),
-              Required(513, "existing_rows_count", "long"),
-              Required(514, "deleted_rows_count", "long"),
-              Optional(507, "partitions", List(508, summary)),
-              Optional(519, "key_metadata", "bytes")})
-      .dump();
-}
+constexpr std::int64_t kBlockBytes = 64 * kKiB;
 
 void Put(Encoder& out, bool value) { out.Boolean(value); }
+void Put(Encoder& out, int value) { out.Long(value); }
 void Put(Encoder& out, std::int64_t value) { out.Long(value); }
 void Put(Encoder& out, const std::string& value) { out.Bytes(value); }
-
-template <typename T>
-void Put(Encoder& out, const std::pair<const int, T>& entry) {
-  out.Long(entry.first);
-  Put(out, entry.second);
-}
 
 template <typename T>
 void PutOptional(Encoder& out, const std::optional<T>& value) {
@@ -115,15 +51,36 @@ void PutOptionalArray(Encoder& out, const auto& items) {
   out.Long(0);
 }
 
-void PutAddedEntry(Encoder& out, std::int64_t snapshot_id, const DataFile& file) {
-  constexpr int kAdded = 1;
-  out.Long(kAdded);
-  PutOptional(out, std::optional(snapshot_id));
-  out.Long(kAbsent);  // sequence_number
-  out.Long(kAbsent);  // file_sequence_number
-  out.Long(std::to_underlying(FileContent::kData));
+void PutOptionalArray(Encoder& out, const ByFieldId& values) {
+  out.Long(kPresent);
+  if (values.count() > 0) out.Long(values.count());
+  out.Encoded(values.encoded());
+  out.Long(0);
+}
+
+/// What an entry has before its partition.
+void PutEntryStart(Encoder& out, const EntryHistory& history, const DataFile& file) {
+  out.Long(std::to_underlying(history.status));
+  PutOptional(out, std::optional(history.snapshot_id));
+  PutOptional(out, history.sequence);
+  PutOptional(out, history.file_sequence);
+  out.Long(std::to_underlying(file.content));
   out.Bytes(file.uri);
-  out.Bytes("PARQUET");
+  std::string format = file.format;
+  for (char& letter : format) letter = static_cast<char>(std::toupper(letter));
+  out.Bytes(format);
+}
+
+/// For where an empty value would mean something else than none.
+void PutUnlessEmpty(Encoder& out, const auto& items) {
+  if (items.empty()) {
+    out.Long(kAbsent);
+  } else {
+    PutOptionalArray(out, items);
+  }
+}
+
+void PutEntryEnd(Encoder& out, const DataFile& file) {
   out.Long(file.records);
   out.Long(file.bytes);
   PutOptionalArray(out, file.metrics.column_sizes);
@@ -132,10 +89,26 @@ void PutAddedEntry(Encoder& out, std::int64_t snapshot_id, const DataFile& file)
   PutOptionalArray(out, file.metrics.nan_counts);
   PutOptionalArray(out, file.metrics.lower_bounds);
   PutOptionalArray(out, file.metrics.upper_bounds);
-  out.Long(kAbsent);  // key_metadata
-  PutOptionalArray(out, file.split_offsets);
-  out.Long(kAbsent);  // equality_ids
-  out.Long(kAbsent);  // sort_order_id
+  PutOptional(out, file.key_metadata);
+  PutUnlessEmpty(out, file.split_offsets);
+  PutUnlessEmpty(out, file.equality_ids);
+  PutOptional(out, file.sort_order_id);
+  out.Long(file.referenced_file.empty() ? kAbsent : kPresent);
+  if (!file.referenced_file.empty()) out.Bytes(file.referenced_file);
+}
+
+/// A column may have been promoted since the file was written.
+Result<std::vector<PartitionValue>> NormalizedValues(const PartitionSpec& spec,
+                                                     const DataFile& file) {
+  std::vector<PartitionValue> values = file.partition.values;
+  bool fits = values.size() == spec.fields.size();
+  for (std::size_t index = 0; fits && index < values.size(); ++index) {
+    if (!values[index]) continue;
+    values[index] = Normalized(*values[index], spec.fields[index].type);
+    fits = values[index].has_value();
+  }
+  if (fits) return values;
+  return Damaged(file.uri, fmt::format("its partition does not fit the spec {}", spec.id));
 }
 
 void PutManifest(Encoder& out, const ManifestFile& manifest) {
@@ -157,19 +130,80 @@ void PutManifest(Encoder& out, const ManifestFile& manifest) {
 
 }  // namespace
 
-Result<std::string> EncodeManifest(const TableMetadata& table, std::int64_t snapshot_id,
-                                   std::span<const DataFile> files) {
-  Encoder entries;
-  for (const DataFile& file : files) PutAddedEntry(entries, snapshot_id, file);
-  WEIR_ASSIGN(const std::string schema, WriteJson(SchemaToJson(table.schema, table.schema_id)));
-  return avro::WriteContainer(ManifestSchema(),
-                              {{"schema", schema},
-                               {"schema-id", std::to_string(table.schema_id)},
-                               {"partition-spec", "[]"},
-                               {"partition-spec-id", std::to_string(table.spec_id)},
-                               {"format-version", std::to_string(kFormatVersion)},
-                               {"content", "data"}},
-                              {.count = std::ssize(files), .bytes = entries.bytes()});
+Result<ManifestEncoder> ManifestEncoder::Make(const TableMetadata& table, int spec_id,
+                                              bool of_deletes) {
+  const auto found = table.specs.find(spec_id);
+  if (found == table.specs.end() || !HasWritableTuples(found->second)) {
+    return NotSupported(
+        fmt::format("the partition spec {} is gone, or has a transform or a type that is not "
+                    "supported",
+                    spec_id),
+        "rewrite the table's files of that spec with another engine");
+  }
+  const PartitionSpec& spec = found->second;
+  WEIR_ASSIGN(std::string entry_schema, WriteJson(ManifestSchema(spec)));
+  WEIR_ASSIGN(const std::string fields, WriteJson(SpecFieldsToJson(spec)));
+  WEIR_ASSIGN(const std::string schema,
+              WriteJson(SchemaToJson(table.schema, table.schema_id, table.last_column_id)));
+  ManifestEncoder encoder(spec);
+  encoder.header_ = avro::NewHeader(std::move(entry_schema), AvroFormat::Codec::kDeflate);
+  avro::AppendHeader(encoder.header_, encoder.encoded_.bytes,
+                     {{"schema", schema},
+                      {"schema-id", std::to_string(table.schema_id)},
+                      {"partition-spec", fields},
+                      {"partition-spec-id", std::to_string(spec_id)},
+                      {"format-version", std::to_string(kFormatVersion)},
+                      {"content", of_deletes ? "deletes" : "data"}});
+  ManifestFile& listed = encoder.encoded_.listed;
+  listed.spec_id = spec_id;
+  listed.content = of_deletes ? 1 : 0;
+  listed.min_sequence = std::numeric_limits<std::int64_t>::max();
+  return encoder;
+}
+
+Status ManifestEncoder::Add(const EntryHistory& history, const DataFile& file) {
+  WEIR_ASSIGN(const std::vector<PartitionValue> values, NormalizedValues(spec_, file));
+  Encoder start;
+  Encoder end;
+  PutEntryStart(start, history, file);
+  PutEntryEnd(end, file);
+  block_.bytes += start.bytes();
+  AppendTuple(spec_, values, block_.bytes);
+  block_.bytes += end.bytes();
+  ++block_.count;
+  ranges_.Add(values);
+  Count(history, file);
+  return std::ssize(block_.bytes) < kBlockBytes ? Status() : Flush();
+}
+
+Result<ManifestEncoder::Encoded> ManifestEncoder::Finish(std::int64_t snapshot_id) {
+  WEIR_TRY(Flush());
+  encoded_.listed.bytes = size();
+  encoded_.listed.added_snapshot_id = snapshot_id;
+  encoded_.listed.partitions = ranges_.Summaries();
+  return std::move(encoded_);
+}
+
+void ManifestEncoder::Count(const EntryHistory& history, const DataFile& file) {
+  ManifestFile& listed = encoded_.listed;
+  if (history.status == EntryStatus::kDeleted) {
+    ++listed.deleted_files;
+    listed.deleted_rows += file.records;
+    return;
+  }
+  const bool is_added = history.status == EntryStatus::kAdded;
+  (is_added ? listed.added_files : listed.existing_files) += 1;
+  (is_added ? listed.added_rows : listed.existing_rows) += file.records;
+  if (history.sequence) listed.min_sequence = std::min(listed.min_sequence, *history.sequence);
+}
+
+Status ManifestEncoder::Flush() {
+  return avro::AppendBlock(header_, std::exchange(block_, {}), encoded_.bytes);
+}
+
+void AssignSequence(ManifestFile& manifest, std::int64_t sequence) {
+  manifest.sequence = sequence;
+  manifest.min_sequence = std::min(manifest.min_sequence, sequence);
 }
 
 Result<std::string> EncodeManifestList(const Snapshot& snapshot,

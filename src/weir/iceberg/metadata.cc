@@ -6,7 +6,7 @@
 
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/json.h"
-#include "weir/iceberg/schema.h"
+#include "weir/iceberg/layout.h"
 
 namespace weir::iceberg {
 namespace {
@@ -26,32 +26,26 @@ Snapshot ReadSnapshot(const Json& json) {
           .summary = MemberOr<Properties>(json, "summary")};
 }
 
-/// The item of an array whose `key` is `id`; a null, whose members throw, if there is none.
-Json FindById(const Json& items, std::string_view key, int id) {
-  for (const Json& item : items) {
-    if (item.at(key) == id) return item;
-  }
-  return nullptr;
+std::optional<std::int64_t> OptionalNumber(const Json& json, std::string_view key) {
+  const auto found = json.find(key);
+  if (found == json.end() || found->is_null()) return std::nullopt;
+  return found->get<std::int64_t>();
 }
 
-/// Version 1 may have only the one schema and spec, in members of their own.
-Status ReadLayout(const Json& json, TableMetadata& table) {
-  table.schema_id = MemberOr<int>(json, "current-schema-id");
-  const Json schema = json.contains("schemas")
-                          ? FindById(json.at("schemas"), "schema-id", table.schema_id)
-                          : json.at("schema");
-  WEIR_ASSIGN(table.schema, SchemaFromJson(schema));
-  table.has_identifier_fields = !MemberOr<Json>(schema, "identifier-field-ids").empty();
-
-  table.spec_id = MemberOr<int>(json, "default-spec-id");
-  const Json fields =
-      json.contains("partition-specs")
-          ? FindById(json.at("partition-specs"), "spec-id", table.spec_id).at("fields")
-          : json.at("partition-spec");
-  for (const Json& field : fields) {
-    table.partition_fields.push_back(field.at("name").get<std::string>());
+/// Older writers have no refs, so `main` follows the current snapshot.
+void ReadRefs(const Json& json, TableMetadata& table) {
+  for (const auto& [name, ref] : MemberOr<Json::object_t>(json, "refs")) {
+    table.refs[name] = {.snapshot_id = ref.at("snapshot-id").get<std::int64_t>(),
+                        .is_tag = ref.at("type") == "tag",
+                        .min_snapshots = OptionalNumber(ref, "min-snapshots-to-keep"),
+                        .max_snapshot_age_millis = OptionalNumber(ref, "max-snapshot-age-ms"),
+                        .max_ref_age_millis = OptionalNumber(ref, "max-ref-age-ms")};
   }
-  return {};
+  if (table.current_snapshot_id) {
+    table.refs["main"].snapshot_id = *table.current_snapshot_id;
+  } else {
+    table.refs.erase("main");
+  }
 }
 
 Result<TableMetadata> ReadMembers(const Json& json, std::string_view what) {
@@ -67,7 +61,7 @@ Result<TableMetadata> ReadMembers(const Json& json, std::string_view what) {
     table.last_sequence = json.at("last-sequence-number").get<std::int64_t>();
   }
   table.last_updated_millis = json.at("last-updated-ms").get<std::int64_t>();
-  WEIR_TRY(ReadLayout(json, table));
+  WEIR_TRY(ReadLayout(json, what, table));
   table.properties = MemberOr<Properties>(json, "properties");
   if (json.contains("snapshots")) {
     for (const Json& item : json.at("snapshots")) {
@@ -79,6 +73,7 @@ Result<TableMetadata> ReadMembers(const Json& json, std::string_view what) {
   if (table.current_snapshot_id && table.current() == nullptr) {
     return Damaged(what, "its current snapshot is not among its snapshots");
   }
+  ReadRefs(json, table);
   return table;
 }
 

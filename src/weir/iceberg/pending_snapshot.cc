@@ -1,51 +1,48 @@
+#include "weir/iceberg/pending_snapshot.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <span>
-#include <tuple>
 #include <utility>
 
 #include "weir/base/datetime.h"
 #include "weir/base/random.h"
-#include "weir/base/text.h"
-#include "weir/base/uri.h"
-#include "weir/iceberg/append.h"
+#include "weir/iceberg/manifest_rewriter.h"
+#include "weir/iceberg/manifest_series.h"
+#include "weir/iceberg/owned_files.h"
 #include "weir/iceberg/properties.h"
+#include "weir/iceberg/snapshot_summary.h"
 
 namespace weir::iceberg {
 namespace {
 
-/// A total that the parent lacks is unknown, and stays so.
-void AddTotal(Properties& summary, const Snapshot* parent, const std::string& name,
-              std::int64_t added) {
-  std::optional<std::int64_t> before = 0;
-  if (parent != nullptr) {
-    before = parent->summary.contains(name) ? ParseInt64(parent->summary.at(name)) : std::nullopt;
-  }
-  if (before) summary[name] = std::to_string(*before + added);
-}
+/// New files that are stored, with their manifests.
+struct Additions {
+  std::vector<ManifestFile> manifests;
+  std::vector<std::string> uris;
+  FileTally tally;
+};
 
-Properties Summarize(std::span<const NewFile> files, const Snapshot* parent) {
-  std::int64_t records = 0;
-  std::int64_t bytes = 0;
+struct Attempt {
+  Snapshot snapshot;
+  /// The new files and manifests that it names, but for the files that every attempt does.
+  std::vector<std::string> uris;
+  bool has_manifests = false;
+  /// Requests that were not refused.
+  int requests = 0;
+};
+
+Result<Additions> StoreAdditions(const ManifestTarget& target, std::span<NewFile> files) {
+  WEIR_TRY(target.files.Adopt(files));
+  Additions additions;
+  WEIR_ASSIGN(additions.manifests, WriteAdditions(target, files));
   for (const NewFile& file : files) {
-    records += file.data.records;
-    bytes += file.data.bytes;
+    additions.uris.push_back(file.data.uri);
+    additions.tally.Add(file.data);
   }
-  Properties summary = {{"operation", "append"},
-                        {"engine-name", "weir"},
-                        {"added-data-files", std::to_string(files.size())},
-                        {"added-records", std::to_string(records)},
-                        {"added-files-size", std::to_string(bytes)},
-                        {"changed-partition-count", files.empty() ? "0" : "1"}};
-  AddTotal(summary, parent, "total-data-files", std::ssize(files));
-  AddTotal(summary, parent, "total-records", records);
-  AddTotal(summary, parent, "total-files-size", bytes);
-  for (const char* name :
-       {"total-delete-files", "total-position-deletes", "total-equality-deletes"}) {
-    AddTotal(summary, parent, name, 0);
-  }
-  return summary;
+  return additions;
 }
 
 /// A table gives out each sequence number once.
@@ -58,110 +55,118 @@ bool LostItsSequence(const Snapshot& attempt, const TableMetadata& table) {
 
 }  // namespace
 
-Append::Append(std::vector<NewFile> files)
-    : files_(std::move(files)), snapshot_id_(static_cast<std::int64_t>(RandomBits() >> 1U)) {}
+struct PendingSnapshot::State {
+  SnapshotOptions options;
+  std::int64_t snapshot_id = static_cast<std::int64_t>(RandomBits() >> 1U);
+  OwnedFiles owned;
+  /// The files of every attempt, until they are in `constant`.
+  std::vector<NewFile> files;
+  std::optional<Additions> constant;
+  ManifestRewriter rewriter;
+  std::vector<Attempt> attempts;
+  /// The last of them is what the last call staged.
+  bool is_staged = false;
 
-Append::~Append() {
-  if (std::ranges::all_of(attempts_,
-                          [](const Attempt& attempt) { return attempt.requests == 0; })) {
-    Discard();
-    return;
-  }
-  for (NewFile& file : files_) file.local.Keep();
-}
+  Result<Attempt> NewAttempt(const ManifestTarget& target, Revision revision);
+};
 
-Result<Snapshot> Append::Stage(const Table& base) {
-  const TableMetadata& table = base.metadata;
-  store_ = base.store;
-  if (!attempts_.empty()) {
-    const Snapshot& staged = attempts_.back().snapshot;
-    if (staged.parent_id == table.current_snapshot_id && staged.sequence > table.last_sequence) {
-      attempts_.back().snapshot.timestamp_millis = std::max(NowMillis(), table.last_updated_millis);
-      return staged;
-    }
-  }
-  WEIR_ASSIGN(const WriteOptions options, ReadWriteOptions(table.properties, table.location));
-  WEIR_TRY(Upload());
-  if (!files_.empty() && (!manifest_ || manifest_->spec_id != table.spec_id)) {
-    WEIR_TRY(WriteManifest(table, options.metadata_folder));
-  }
-  WEIR_ASSIGN(Snapshot snapshot, WriteSnapshot(table, options.metadata_folder));
-  attempts_.push_back({.snapshot = snapshot});
-  return snapshot;
-}
-
-void Append::Sending() { ++attempts_.back().requests; }
-
-void Append::Refused() { --attempts_.back().requests; }
-
-void Append::Reconcile(const TableMetadata& table) {
-  std::erase_if(attempts_, [&](const Attempt& attempt) {
-    if (!LostItsSequence(attempt.snapshot, table)) return false;
-    std::ignore = store_->Remove(attempt.snapshot.manifest_list);
-    return true;
-  });
-}
-
-Status Append::Upload() {
-  for (; stored_files_ < files_.size(); ++stored_files_) {
-    const NewFile& file = files_[stored_files_];
-    if (LocalPath(file.data.uri)) continue;
-    WEIR_TRY(store_->Upload(file.local.path(), file.data.uri));
-    std::ignore = RemoveFile(file.local.path());
-  }
-  return {};
-}
-
-Status Append::WriteManifest(const TableMetadata& table, const std::string& folder) {
-  ManifestFile manifest{.uri = fmt::format("{}/{}-m0.avro", folder, NewUuid()),
-                        .spec_id = table.spec_id,
-                        .added_snapshot_id = snapshot_id_,
-                        .added_files = std::ssize(files_),
-                        .partitions = std::vector<PartitionSummary>()};
-  std::vector<DataFile> files;
-  for (const NewFile& file : files_) {
-    files.push_back(file.data);
-    manifest.added_rows += file.data.records;
-  }
-  WEIR_ASSIGN(const std::string bytes, EncodeManifest(table, snapshot_id_, files));
-  manifest.bytes = std::ssize(bytes);
-  WEIR_TRY(store_->Write(manifest.uri, bytes));
-  manifest_ = std::move(manifest);
-  return {};
-}
-
-Result<Snapshot> Append::WriteSnapshot(const TableMetadata& table, const std::string& folder) {
+Result<Attempt> PendingSnapshot::State::NewAttempt(const ManifestTarget& target,
+                                                   Revision revision) {
+  const TableMetadata& table = target.table;
   const Snapshot* parent = table.current();
-  Snapshot snapshot{
-      .id = snapshot_id_,
-      .parent_id = table.current_snapshot_id,
-      .sequence = table.last_sequence + 1,
-      .timestamp_millis = std::max(NowMillis(), table.last_updated_millis),
-      .manifest_list = fmt::format("{}/snap-{}-{}.avro", folder, snapshot_id_, NewUuid()),
-      .summary = Summarize(files_, parent)};
-  std::vector<ManifestFile> manifests;
+  std::vector<ManifestFile> inherited;
   if (parent != nullptr) {
-    WEIR_ASSIGN(manifests, ReadManifestList(*store_, *parent));
+    WEIR_ASSIGN(inherited, ReadManifestList(owned.store(), *parent));
   }
-  if (manifest_) {
-    manifest_->sequence = manifest_->min_sequence = snapshot.sequence;
-    manifests.insert(manifests.begin(), *manifest_);
+  WEIR_ASSIGN(const ManifestRewriter::Carried carried,
+              rewriter.Carry(target, std::move(inherited), revision.removed, options.merging));
+  WEIR_ASSIGN(Additions added, StoreAdditions(target, revision.added));
+  added.tally.Add(constant->tally);
+
+  Attempt attempt{.uris = std::move(added.uris)};
+  Snapshot& snapshot = attempt.snapshot;
+  snapshot.id = snapshot_id;
+  snapshot.parent_id = table.current_snapshot_id;
+  snapshot.sequence = table.last_sequence + 1;
+  snapshot.manifest_list = fmt::format("{}/snap-{}-{}.avro", target.folder, snapshot_id, NewUuid());
+  snapshot.summary = Summarize(added.tally, carried.removed, parent, options.rewrites);
+
+  std::vector<ManifestFile> manifests = std::move(added.manifests);
+  manifests.insert(manifests.end(), constant->manifests.begin(), constant->manifests.end());
+  manifests.insert(manifests.end(), carried.written.begin(), carried.written.end());
+  for (ManifestFile& manifest : manifests) {
+    AssignSequence(manifest, snapshot.sequence);
+    attempt.uris.push_back(manifest.uri);
   }
+  manifests.insert(manifests.end(), carried.untouched.begin(), carried.untouched.end());
   WEIR_ASSIGN(const std::string bytes, EncodeManifestList(snapshot, manifests));
-  WEIR_TRY(store_->Write(snapshot.manifest_list, bytes));
-  leaves_table_empty_ = manifests.empty();
+  WEIR_TRY(owned.Write(snapshot.manifest_list, bytes));
+  attempt.uris.push_back(snapshot.manifest_list);
+  attempt.has_manifests = !manifests.empty();
+  return attempt;
+}
+
+PendingSnapshot::PendingSnapshot(std::vector<NewFile> files, SnapshotOptions options)
+    : state_(std::make_unique<State>()) {
+  state_->options = options;
+  state_->files = std::move(files);
+}
+
+PendingSnapshot::~PendingSnapshot() {
+  std::set<std::string> kept;
+  for (const Attempt& attempt : state_->attempts) {
+    if (attempt.requests > 0) kept.insert(attempt.uris.begin(), attempt.uris.end());
+  }
+  if (!kept.empty()) kept.insert(state_->constant->uris.begin(), state_->constant->uris.end());
+  state_->owned.RemoveAllBut(kept);
+}
+
+Result<Snapshot> PendingSnapshot::Stage(const Table& base, const Revise& revise) {
+  State& state = *state_;
+  const TableMetadata& table = base.metadata;
+  state.owned.Use(base.store);
+  if (table.snapshots.contains(state.snapshot_id)) {
+    return Fail(ErrorKind::kExternal, std::string(kTableChanged),
+                fmt::format("the snapshot {} has landed already", state.snapshot_id), "run again");
+  }
+  state.is_staged = state.is_staged &&
+                    state.attempts.back().snapshot.parent_id == table.current_snapshot_id &&
+                    state.attempts.back().snapshot.sequence > table.last_sequence;
+  if (!state.is_staged) {
+    WEIR_ASSIGN(const WriteOptions writing, ReadWriteOptions(table.properties, table.location));
+    WEIR_ASSIGN(const ManifestOptions options, ReadManifestOptions(table.properties));
+    const ManifestTarget target{table, state.snapshot_id, writing.metadata_folder, options,
+                                state.owned};
+    if (!state.constant) {
+      WEIR_ASSIGN(state.constant, StoreAdditions(target, state.files));
+      state.files.clear();
+    }
+    WEIR_ASSIGN(Revision revision, revise ? revise(base) : Result<Revision>());
+    WEIR_ASSIGN(Attempt attempt, state.NewAttempt(target, std::move(revision)));
+    state.attempts.push_back(std::move(attempt));
+    state.is_staged = true;
+  }
+  Snapshot& snapshot = state.attempts.back().snapshot;
+  snapshot.timestamp_millis = std::max(NowMillis(), table.last_updated_millis);
   return snapshot;
 }
 
-/// Gives up at the first failure, so that an outage is waited for only once.
-void Append::Discard() {
-  std::vector<std::string> uris;
-  for (const Attempt& attempt : attempts_) uris.push_back(attempt.snapshot.manifest_list);
-  if (manifest_) uris.push_back(manifest_->uri);
-  for (const NewFile& file : std::span(files_).first(stored_files_)) uris.push_back(file.data.uri);
-  for (const std::string& uri : uris) {
-    if (!store_->Remove(uri)) return;
-  }
+bool PendingSnapshot::leaves_table_empty() const { return !state_->attempts.back().has_manifests; }
+
+void PendingSnapshot::Sending() { ++state_->attempts.back().requests; }
+
+void PendingSnapshot::Refused() {
+  if (state_->is_staged) --state_->attempts.back().requests;
 }
+
+void PendingSnapshot::Reconcile(const TableMetadata& table) {
+  const auto is_lost = [&](const Attempt& attempt) {
+    return LostItsSequence(attempt.snapshot, table);
+  };
+  state_->is_staged = state_->is_staged && !is_lost(state_->attempts.back());
+  std::erase_if(state_->attempts, is_lost);
+}
+
+std::int64_t PendingSnapshot::snapshot_id() const { return state_->snapshot_id; }
 
 }  // namespace weir::iceberg

@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "weir/base/result.h"
@@ -13,6 +14,8 @@
 #include "weir/iceberg/manifest.h"
 
 namespace weir::iceberg {
+
+inline constexpr std::string_view kTableChanged = "table-changed";
 
 /// The part of a snapshot that depends on what the table holds.
 struct Revision {
@@ -50,7 +53,8 @@ class PendingSnapshot {
   ~PendingSnapshot();
 
   /// The snapshot on top of `base`. What an earlier call stored is not stored again, and `revise`
-  /// is called unless the last call staged one on the same parent.
+  /// is called unless the last call staged one on the same parent. It fails with kTableChanged if a
+  /// file to remove is not live, or if an attempt has landed in `base`.
   [[nodiscard]] Result<Snapshot> Stage(const Table& base, const Revise& revise = {});
   /// The staged snapshot has no manifest: it is an empty commit to an empty table.
   [[nodiscard]] bool leaves_table_empty() const;
@@ -64,6 +68,11 @@ class PendingSnapshot {
 
   /// The same in every attempt.
   [[nodiscard]] std::int64_t snapshot_id() const;
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace weir::iceberg

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "weir/base/result.h"
@@ -14,6 +16,14 @@ namespace weir::iceberg {
 
 /// Positions of rows, by the URI of their data file.
 using RowsByFile = std::map<std::string, std::vector<std::int64_t>>;
+
+/// The field id of a delete file's column `file_path`.
+inline constexpr int kDeletedPathId = 2147483546;
+
+/// Streams the rows of a delete file.
+Status ForEachPositionDelete(
+    FileStore& store, const LiveFile& deletes,
+    const std::function<void(std::string_view uri, std::int64_t position)>& visit);
 
 /// Each file's positions ascend.
 Result<RowsByFile> ReadPositionDeletes(FileStore& store, const LiveFile& deletes);

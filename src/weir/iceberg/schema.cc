@@ -24,19 +24,22 @@ void AssignIdsAfter(std::vector<Field>& fields, int& last_id) {
   for (Field& field : fields) AssignIdsAfter(field.type.children, last_id);
 }
 
-Json TypeToJson(const Type& type) {
+Json TypeToJson(const Field& parent, int last_stored_id) {
+  const Type& type = parent.type;
+  if (type.kind == TypeKind::kBinary && parent.id <= last_stored_id) return TypeName(type);
   if (!type.is_nested()) return TypeName(StoredInIceberg(type));
   Json json = {{"type", TypeName(type)}};
+  if (type.kind == TypeKind::kStruct) json["fields"] = Json::array();
   for (const Field& child : type.children) {
     if (type.kind == TypeKind::kStruct) {
       Json field = {{"id", child.id},
                     {"name", child.name},
                     {"required", child.required},
-                    {"type", TypeToJson(child.type)}};
+                    {"type", TypeToJson(child, last_stored_id)}};
       if (!child.description.empty()) field["doc"] = child.description;
       json["fields"].push_back(std::move(field));
     } else {
-      json[child.name] = TypeToJson(child.type);
+      json[child.name] = TypeToJson(child, last_stored_id);
       json[child.name + "-id"] = child.id;
       if (child.name != "key") json[child.name + "-required"] = child.required;
     }
@@ -129,10 +132,23 @@ int AssignFieldIds(Schema& fields) {
   return last_id;
 }
 
-Json SchemaToJson(const Schema& fields, int schema_id) {
-  Json json = TypeToJson(Type::Struct(fields));
+Json SchemaToJson(const Schema& fields, int schema_id, int last_stored_id) {
+  const Field row{.type = Type::Struct(fields)};
+  Json json = TypeToJson(row, last_stored_id);
   json["schema-id"] = schema_id;
   return json;
+}
+
+std::vector<const Field*> PathToField(const Schema& fields, int id) {
+  for (const Field& field : fields) {
+    if (field.id == id) return {&field};
+    if (field.type.kind != TypeKind::kStruct) continue;
+    std::vector<const Field*> path = PathToField(field.type.children, id);
+    if (path.empty()) continue;
+    path.insert(path.begin(), &field);
+    return path;
+  }
+  return {};
 }
 
 Result<Schema> SchemaFromJson(const Json& json) {
