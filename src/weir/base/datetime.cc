@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "weir/base/repeatable.h"
+
 namespace weir {
 namespace {
 
@@ -113,6 +115,7 @@ std::string FormatTimestamp(Instant instant, int digits, char separator) {
 }
 
 std::int64_t NowMillis() {
+  if (Repeatable* repeatable = Repeatable::Current()) return repeatable->NextMillis();
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }

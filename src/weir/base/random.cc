@@ -4,11 +4,13 @@
 #include <bit>
 #include <random>
 
+#include "weir/base/repeatable.h"
 #include "weir/base/text.h"
 
 namespace weir {
 
 std::uint64_t RandomBits() {
+  if (Repeatable* repeatable = Repeatable::Current()) return repeatable->NextBits();
   thread_local std::random_device device("/dev/urandom");
   return std::uniform_int_distribution<std::uint64_t>()(device);
 }

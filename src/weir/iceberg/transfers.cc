@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/repeatable.h"
+
 namespace weir::iceberg {
 
 Status TransferEach(std::span<const std::string> uris,
@@ -26,7 +28,8 @@ Status TransferEach(std::span<const std::string> uris,
   const auto on_s3 = static_cast<std::size_t>(
       std::ranges::count_if(uris, [](const std::string& uri) { return uri.starts_with("s3"); }));
   std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min(on_s3, kTransfersAtOnce)) helpers.emplace_back(work);
+  const std::size_t at_once = Repeatable::Current() == nullptr ? kTransfersAtOnce : 1;
+  while (helpers.size() + 1 < std::min(on_s3, at_once)) helpers.emplace_back(work);
   work();
   helpers.clear();
   return outcome;
