@@ -3,6 +3,7 @@
 #include <memory>
 #include <set>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,8 +22,8 @@ class OwnedFiles {
   [[nodiscard]] FileStore& store() const { return *store_; }
 
   [[nodiscard]] Status Write(const std::string& uri, std::string_view bytes);
-  /// Puts each at its URI, unless an earlier call did.
-  [[nodiscard]] Status Adopt(std::span<NewFile> files);
+  /// Puts each at its URI, unless an earlier call did. After a stop it passes over the rest.
+  [[nodiscard]] Status Adopt(std::span<NewFile> files, const std::stop_token& stop = {});
 
   /// Gives up at the first failure, so that an outage is waited for only once.
   void RemoveAllBut(const std::set<std::string>& kept);

@@ -121,6 +121,11 @@ PendingSnapshot::~PendingSnapshot() {
   state_->owned.RemoveAllBut(kept);
 }
 
+Status PendingSnapshot::Upload(const Table& table, const std::stop_token& stop) {
+  state_->owned.Use(table.store);
+  return state_->owned.Adopt(state_->files, stop);
+}
+
 Result<Snapshot> PendingSnapshot::Stage(const Table& base, const Revise& revise) {
   State& state = *state_;
   const TableMetadata& table = base.metadata;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,6 +52,9 @@ class PendingSnapshot {
   PendingSnapshot(const PendingSnapshot&) = delete;
   PendingSnapshot& operator=(const PendingSnapshot&) = delete;
   ~PendingSnapshot();
+
+  /// Stores the files ahead of Stage(), which does whatever a stop leaves undone.
+  [[nodiscard]] Status Upload(const Table& table, const std::stop_token& stop);
 
   /// The snapshot on top of `base`. What an earlier call stored is not stored again, and `revise`
   /// is called unless the last call staged one on the same parent. It fails with kTableChanged if a
