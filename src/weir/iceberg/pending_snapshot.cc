@@ -126,6 +126,11 @@ Status PendingSnapshot::Upload(const Table& table, const std::stop_token& stop) 
   return state_->owned.Adopt(state_->files, stop);
 }
 
+Status PendingSnapshot::Upload(const Table& table) {
+  state_->owned.Use(table.store);
+  return state_->owned.Adopt(state_->files);
+}
+
 Result<Snapshot> PendingSnapshot::Stage(const Table& base, const Revise& revise) {
   State& state = *state_;
   const TableMetadata& table = base.metadata;

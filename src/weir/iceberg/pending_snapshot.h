@@ -56,6 +56,8 @@ class PendingSnapshot {
   /// Stores the files ahead of Stage(), which does whatever a stop leaves undone.
   [[nodiscard]] Status Upload(const Table& table, const std::stop_token& stop);
 
+  /// Stores the files of every attempt ahead of Stage(), so that another thread can.
+  [[nodiscard]] Status Upload(const Table& table);
   /// The snapshot on top of `base`. What an earlier call stored is not stored again, and `revise`
   /// is called unless the last call staged one on the same parent. It fails with kTableChanged if a
   /// file to remove is not live, or if an attempt has landed in `base`.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <initializer_list>
 #include <limits>
 #include <optional>
 #include <string_view>
@@ -10,6 +12,7 @@
 #include "weir/base/text.h"
 #include "weir/base/uri.h"
 #include "weir/iceberg/errors.h"
+#include "weir/iceberg/manifest_merging.h"
 #include "weir/storage/file_store.h"
 
 namespace weir::iceberg {
@@ -35,6 +38,18 @@ struct Property {
     return *number;
   }
 
+  [[nodiscard]] Result<std::int64_t> AsCount() const {
+    const std::optional<std::int64_t> number = ParseInt64(value);
+    if (!number || *number < 0) return Expected("a whole number that is not negative");
+    return *number;
+  }
+
+  [[nodiscard]] Status CheckEither(std::string_view one, std::string_view other) const {
+    const std::string text = Lowercase(value);
+    if (text != one && text != other) return Expected(fmt::format("{} or {}", one, other));
+    return {};
+  }
+
   [[nodiscard]] Result<int> AsLevel() const {
     const std::optional<std::int64_t> number = ParseInt64(value);
     if (!number || !std::in_range<int>(*number)) return Expected("a whole number");
@@ -42,9 +57,8 @@ struct Property {
   }
 
   [[nodiscard]] Result<bool> AsBoolean() const {
-    const std::string text = Lowercase(value);
-    if (text != "true" && text != "false") return Expected("true or false");
-    return text == "true";
+    WEIR_TRY(CheckEither("true", "false"));
+    return Lowercase(value) == "true";
   }
 
   [[nodiscard]] Result<std::string> AsFolder() const {
@@ -82,45 +96,97 @@ struct Property {
   }
 };
 
+auto Into(auto& option) {
+  return [&option](auto value) {
+    option = std::move(value);
+    return true;
+  };
+}
+
 /// Returns whether the property is one that is honoured.
 Result<bool> Apply(const Property& property, WriteOptions& options) {
-  const auto into = [](auto& option) {
-    return [&option](auto value) {
-      option = std::move(value);
-      return true;
-    };
-  };
   const std::string_view name = property.name;
   if (name == "write.parquet.compression-codec") {
-    return property.AsCodec().transform(into(options.parquet.codec));
+    return property.AsCodec().transform(Into(options.parquet.codec));
   }
   if (name == "write.parquet.compression-level") {
-    return property.AsLevel().transform(into(options.parquet.compression_level));
+    return property.AsLevel().transform(Into(options.parquet.compression_level));
   }
   if (name == "write.parquet.row-group-size-bytes") {
-    return property.AsPositive().transform(into(options.parquet.row_group_bytes));
+    return property.AsPositive().transform(Into(options.parquet.row_group_bytes));
   }
   if (name == "write.target-file-size-bytes") {
-    return property.AsPositive().transform(into(options.target_file_bytes));
+    return property.AsPositive().transform(Into(options.target_file_bytes));
   }
-  if (name == "write.data.path") return property.AsFolder().transform(into(options.data_folder));
+  if (name == "write.data.path") return property.AsFolder().transform(Into(options.data_folder));
   if (name == "write.metadata.path") {
-    return property.AsFolder().transform(into(options.metadata_folder));
+    return property.AsFolder().transform(Into(options.metadata_folder));
   }
   if (name == "write.metadata.metrics.default") {
-    return property.AsMetricsMode().transform(into(options.default_metrics));
+    return property.AsMetricsMode().transform(Into(options.default_metrics));
   }
   if (name.starts_with(kColumnMetrics)) {
     const std::string column(name.substr(kColumnMetrics.size()));
-    return property.AsMetricsMode().transform(into(options.column_metrics[column]));
+    return property.AsMetricsMode().transform(Into(options.column_metrics[column]));
   }
   if (name == "write.metadata.previous-versions-max") {
-    return property.AsPositive().transform(into(options.previous_versions));
+    return property.AsPositive().transform(Into(options.previous_versions));
   }
   if (name == kDeleteAfterCommit) {
-    return property.AsBoolean().transform(into(options.delete_previous_versions));
+    return property.AsBoolean().transform(Into(options.delete_previous_versions));
   }
-  return name == "write.format.default" && Lowercase(property.value) == "parquet";
+  return (name == "write.format.default" || name == "write.delete.format.default") &&
+         Lowercase(property.value) == "parquet";
+}
+
+Result<bool> Apply(const Property& property, HistoryOptions& options) {
+  const std::string_view name = property.name;
+  if (name == "history.expire.min-snapshots-to-keep") {
+    return property.AsPositive().transform(Into(options.min_snapshots));
+  }
+  if (name == "history.expire.max-snapshot-age-ms") {
+    return property.AsCount().transform(Into(options.max_snapshot_age_millis));
+  }
+  if (name == "history.expire.max-ref-age-ms") {
+    return property.AsCount().transform(Into(options.max_ref_age_millis));
+  }
+  if (name == "gc.enabled") return property.AsBoolean().transform(Into(options.removes_files));
+  return false;
+}
+
+/// Whether it is about the SQL statements or the retries of other engines, and so asks nothing of
+/// weir.
+Result<bool> IsForOthers(const Property& property) {
+  const auto is_any = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::contains(names, property.name);
+  };
+  if (is_any({"write.delete.mode", "write.update.mode", "write.merge.mode"})) {
+    WEIR_TRY(property.CheckEither("copy-on-write", "merge-on-read"));
+    return true;
+  }
+  if (is_any({"write.delete.isolation-level", "write.update.isolation-level",
+              "write.merge.isolation-level"})) {
+    WEIR_TRY(property.CheckEither("serializable", "snapshot"));
+    return true;
+  }
+  if (is_any({"commit.retry.num-retries", "commit.retry.min-wait-ms", "commit.retry.max-wait-ms",
+              "commit.retry.total-timeout-ms", "commit.status-check.num-retries",
+              "commit.status-check.min-wait-ms", "commit.status-check.max-wait-ms",
+              "commit.status-check.total-timeout-ms"})) {
+    WEIR_TRY(property.AsCount());
+    return true;
+  }
+  return false;
+}
+
+/// Their values are for ReadManifestOptions() to check.
+bool IsAboutManifests(std::string_view name) {
+  return name == "commit.manifest.target-size-bytes" || name == "commit.manifest-merge.enabled" ||
+         name == "commit.manifest.min-count-to-merge";
+}
+
+bool BindsWriters(std::string_view name) {
+  return name.starts_with("write.") || name.starts_with("commit.") || name.starts_with("history.");
 }
 
 /// Iceberg ignores the level of a codec that has none.
@@ -147,6 +213,12 @@ Result<WriteOptions> ReadWriteOptions(const Properties& properties, const std::s
   return options;
 }
 
+Result<HistoryOptions> ReadHistoryOptions(const Properties& properties) {
+  HistoryOptions options;
+  for (const auto& [name, value] : properties) WEIR_TRY(Apply({name, value}, options));
+  return options;
+}
+
 Result<Properties> CheckRequestedProperties(Properties properties) {
   if (const auto version = properties.extract("format-version");
       version && ParseInt64(version.mapped()) != kFormatVersion) {
@@ -156,15 +228,22 @@ Result<Properties> CheckRequestedProperties(Properties properties) {
         "set it to 2, or remove it");
   }
   WriteOptions options;
+  HistoryOptions history;
   for (const auto& [name, value] : properties) {
-    WEIR_ASSIGN(const bool honoured, Apply({name, value}, options));
-    if (!honoured && name.starts_with("write.")) {
-      return NotSupported(fmt::format("the table property '{}' = '{}' is not supported",
-                                      Printable(name), Printable(value, 80)),
-                          "remove it; docs/iceberg.md lists the properties that weir honours");
+    WEIR_ASSIGN(const bool is_for_writing, Apply({name, value}, options));
+    WEIR_ASSIGN(const bool is_for_upkeep, Apply({name, value}, history));
+    WEIR_ASSIGN(const bool is_for_others, IsForOthers({name, value}));
+    const bool is_known =
+        is_for_writing || is_for_upkeep || is_for_others || IsAboutManifests(name);
+    if (!is_known && BindsWriters(name)) {
+      return NotSupported(
+          fmt::format("the table property '{}' = '{}' is not supported", Printable(name),
+                      Printable(value, 80)),
+          "remove it; docs/iceberg.md and docs/upkeep.md list those that weir takes");
     }
   }
   WEIR_TRY(SettleLevel(options.parquet));
+  WEIR_TRY(ReadManifestOptions(properties));
   return properties;
 }
 

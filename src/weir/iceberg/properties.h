@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "weir/base/result.h"
@@ -36,11 +37,20 @@ struct WriteOptions {
   bool delete_previous_versions = false;
 };
 
-/// Passes over the properties that it does not know, which are for other engines.
-Result<WriteOptions> ReadWriteOptions(const Properties& properties, const std::string& location);
+/// What a table's `history.expire.*` and `gc.enabled` ask of upkeep.
+struct HistoryOptions {
+  std::optional<std::int64_t> min_snapshots;
+  std::optional<std::int64_t> max_snapshot_age_millis;
+  std::optional<std::int64_t> max_ref_age_millis;
+  bool removes_files = true;
+};
 
-/// Checks the properties that a user asks for, and refuses those about writing that would have no
-/// effect. Returns the ones that a table stores.
+/// These two pass over the properties that they do not know, which are for other engines.
+Result<WriteOptions> ReadWriteOptions(const Properties& properties, const std::string& location);
+Result<HistoryOptions> ReadHistoryOptions(const Properties& properties);
+
+/// Checks the properties that a user asks for, and refuses those about writing, commits and history
+/// that weir would go against. Returns the ones that a table stores.
 Result<Properties> CheckRequestedProperties(Properties properties);
 
 /// `requested`, and the defaults of a new table.

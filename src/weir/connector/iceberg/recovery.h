@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,12 @@ struct Standing {
 /// Follows "Recovery" in docs/position-record.md. `where` names the table.
 Result<Standing> FindStanding(const iceberg::Table& table, const std::string& pipeline,
                               std::string_view where);
+
+/// The table properties that must be set as `expired` go, so that at each snapshot that is left
+/// every pipeline stands where it did.
+Result<iceberg::Properties> AnchorPipelines(const iceberg::Table& table,
+                                            const std::set<std::int64_t>& expired,
+                                            std::string_view where);
 
 /// The sequence number with which a commit has landed, wherever history has gone since.
 Result<std::optional<std::int64_t>> FindCommit(const iceberg::TableMetadata& table,

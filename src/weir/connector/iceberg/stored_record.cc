@@ -13,6 +13,7 @@ namespace {
 using iceberg::Json;
 
 constexpr std::string_view kPositionsPrefix = "weir.positions.";
+constexpr std::string_view kAnchorsPrefix = "weir.anchors.";
 
 Json SummaryJson(const SummaryRecord& summary) {
   Json json = ToJson(summary.record);
@@ -43,10 +44,28 @@ Result<SummaryRecord> SummaryFromJson(const Json& json, std::string_view where) 
                        .finished_digest = json.at("finished").at("digest").get<std::string>()};
 }
 
+std::int64_t SnapshotIdOf(const Json& json) {
+  return Json::parse(json.at("snapshot_id").get<std::string>()).get<std::int64_t>();
+}
+
+Result<std::vector<Anchor>> AnchorsFromJson(const Json& json, std::string_view where) {
+  std::vector<Anchor> anchors;
+  for (const Json& entry : json.at("anchors")) {
+    Anchor& anchor = anchors.emplace_back();
+    anchor.snapshot_id = SnapshotIdOf(entry);
+    anchor.sequence = entry.at("sequence").get<std::int64_t>();
+    anchor.doubt = iceberg::MemberOr<std::string>(entry, "doubt");
+    anchor.idle_after = iceberg::MemberOr<std::string>(entry, "idle_after");
+    if (entry.at("record").is_null()) continue;
+    WEIR_ASSIGN(anchor.summary, SummaryFromJson(entry.at("record"), where));
+  }
+  return anchors;
+}
+
 Result<PropertyRecord> PropertyFromJson(const Json& json, std::string_view where) {
   PropertyRecord property;
   WEIR_ASSIGN(property.latest, SummaryFromJson(json, where));
-  property.snapshot_id = Json::parse(json.at("snapshot_id").get<std::string>()).get<std::int64_t>();
+  property.snapshot_id = SnapshotIdOf(json);
   property.table_was_empty = json.at("table_was_empty").get<bool>();
   property.first_sequence = json.at("first_sequence").get<std::int64_t>();
   for (const Json& entry : json.at("finished").at("files")) {
@@ -75,10 +94,15 @@ Result<std::optional<Record>> ReadStored(const iceberg::Properties& holder, cons
   }
 }
 
-/// The sequence numbers of the pipeline's snapshots, to any of which the table may be rolled back.
-std::set<std::int64_t> RetainedCommits(const iceberg::TableMetadata& table,
-                                       const std::string& key) {
+/// The sequence numbers of the pipeline's commits, to any of which the table may be rolled back.
+std::set<std::int64_t> RetainedCommits(const iceberg::TableMetadata& table, const std::string& key,
+                                       const std::vector<Anchor>& anchors) {
   std::set<std::int64_t> sequences;
+  for (const Anchor& anchor : anchors) {
+    if (anchor.summary && table.snapshots.contains(anchor.snapshot_id)) {
+      sequences.insert(anchor.summary->record.sequence);
+    }
+  }
   for (const auto& [id, snapshot] : table.snapshots) {
     if (snapshot.summary.contains(key)) sequences.insert(snapshot.sequence);
   }
@@ -89,6 +113,33 @@ std::set<std::int64_t> RetainedCommits(const iceberg::TableMetadata& table,
 
 std::string PositionsKey(std::string_view pipeline) {
   return fmt::format("{}{}", kPositionsPrefix, pipeline);
+}
+
+std::string AnchorsKey(std::string_view pipeline) {
+  return fmt::format("{}{}", kAnchorsPrefix, pipeline);
+}
+
+Result<std::vector<Anchor>> ReadAnchors(const iceberg::TableMetadata& table,
+                                        const std::string& pipeline, std::string_view where) {
+  const std::string key = AnchorsKey(pipeline);
+  WEIR_ASSIGN(
+      auto anchors,
+      ReadStored(table.properties, key,
+                 fmt::format("the property '{}' of {}", Printable(key), where), AnchorsFromJson));
+  return std::move(anchors).value_or(std::vector<Anchor>());
+}
+
+Result<std::string> EncodeAnchors(const std::vector<Anchor>& anchors) {
+  Json entries = Json::array();
+  for (const Anchor& anchor : anchors) {
+    Json& entry = entries.emplace_back(Json::object());
+    entry["snapshot_id"] = std::to_string(anchor.snapshot_id);
+    entry["sequence"] = anchor.sequence;
+    entry["record"] = anchor.summary ? SummaryJson(*anchor.summary) : Json();
+    if (!anchor.doubt.empty()) entry["doubt"] = anchor.doubt;
+    if (!anchor.idle_after.empty()) entry["idle_after"] = anchor.idle_after;
+  }
+  return iceberg::WriteJson({{"anchors", std::move(entries)}});
 }
 
 Result<std::optional<SummaryRecord>> ReadSummaryRecord(const iceberg::Snapshot& snapshot,
@@ -113,7 +164,9 @@ std::set<std::string> StoredPipelines(const iceberg::TableMetadata& table) {
   std::set<std::string> pipelines;
   const auto collect = [&](const iceberg::Properties& holder) {
     for (const auto& [key, value] : holder) {
-      if (key.starts_with(kPositionsPrefix)) pipelines.insert(key.substr(kPositionsPrefix.size()));
+      for (const std::string_view prefix : {kPositionsPrefix, kAnchorsPrefix}) {
+        if (key.starts_with(prefix)) pipelines.insert(key.substr(prefix.size()));
+      }
     }
   };
   collect(table.properties);
@@ -125,7 +178,8 @@ Result<iceberg::TableUpdate> StoreRecord(const iceberg::TableMetadata& table,
                                          iceberg::Snapshot snapshot, bool table_is_empty,
                                          PositionRecord record, std::string_view where) {
   const std::string key = PositionsKey(record.pipeline);
-  const std::set<std::int64_t> retained = RetainedCommits(table, key);
+  WEIR_ASSIGN(const std::vector<Anchor> anchors, ReadAnchors(table, record.pipeline, where));
+  const std::set<std::int64_t> retained = RetainedCommits(table, key, anchors);
   WEIR_ASSIGN(std::optional<PropertyRecord> previous,
               ReadPropertyRecord(table, record.pipeline, where));
   // Snapshots without the property mean that it was removed, and the first may have expired.

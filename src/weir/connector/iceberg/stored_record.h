@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "weir/base/result.h"
 #include "weir/connector/iceberg/finished_files.h"
@@ -36,6 +37,24 @@ struct PropertyRecord {
   std::int64_t first_sequence = 0;
   FinishedFiles finished;
 };
+
+/// Where a pipeline stood at a snapshot whose ancestors weir has expired.
+struct Anchor {
+  std::int64_t snapshot_id = 0;
+  std::int64_t sequence = 0;
+  /// Absent if the snapshot holds nothing of the pipeline.
+  std::optional<SummaryRecord> summary;
+  /// As in Standing.
+  std::string doubt;
+  /// The commit that was in the table property, if the head stood where this snapshot does.
+  std::string idle_after;
+};
+
+/// The key of a pipeline's anchors in the table's properties.
+std::string AnchorsKey(std::string_view pipeline);
+Result<std::vector<Anchor>> ReadAnchors(const iceberg::TableMetadata& table,
+                                        const std::string& pipeline, std::string_view where);
+Result<std::string> EncodeAnchors(const std::vector<Anchor>& anchors);
 
 /// These two yield nothing if the pipeline has no record there. `where` names the table.
 Result<std::optional<SummaryRecord>> ReadSummaryRecord(const iceberg::Snapshot& snapshot,

@@ -22,7 +22,7 @@ Result<Properties> CheckTargetSettings(const IcebergSinkSpec& spec) {
   if (!spec.location.empty()) WEIR_TRY(iceberg::CheckLocation(spec.location));
   WEIR_ASSIGN(Properties properties, iceberg::CheckRequestedProperties(spec.table_properties));
   for (const auto& [name, value] : properties) {
-    if (name.starts_with(PositionsKey(""))) {
+    if (name.starts_with(PositionsKey("")) || name.starts_with(AnchorsKey(""))) {
       return iceberg::BadSetting(
           fmt::format("the table property '{}' is weir's own", Printable(name)),
           "remove it; `weir reset` moves the positions");

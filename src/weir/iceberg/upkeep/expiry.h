@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "weir/iceberg/upkeep/policy.h"
+
+namespace weir::iceberg {
+
+/// What a table no longer retains.
+struct Expiry {
+  /// Oldest first, so that expiring only the first few cuts no branch in two.
+  std::vector<Snapshot> snapshots;
+  std::vector<std::string> refs;
+  /// How many more would expire, if Flink did not need them.
+  std::int64_t held_for_flink = 0;
+
+  [[nodiscard]] bool empty() const { return snapshots.empty() && refs.empty(); }
+};
+
+/// The snapshot `head` and its ancestors, newest first, as far as they are retained.
+std::vector<const Snapshot*> HistoryOf(const TableMetadata& table, std::int64_t head);
+
+/// Follows "Expiry" in docs/upkeep.md.
+Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::int64_t now_millis);
+
+}  // namespace weir::iceberg

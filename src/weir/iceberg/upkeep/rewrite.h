@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "weir/base/result.h"
+#include "weir/iceberg/data_writer.h"
+#include "weir/iceberg/upkeep/compaction_plan.h"
+#include "weir/iceberg/upkeep/kept_rows.h"
+
+namespace weir::iceberg {
+
+/// Where the rows of a rewritten data file went. They are in their former order.
+struct MovedRows {
+  /// Empty if none is left.
+  std::string uri;
+  std::int64_t first_position = 0;
+  KeptRows kept;
+};
+
+/// The files that are to replace those of a job.
+struct Rewrite {
+  /// The snapshot whose files were read.
+  std::int64_t snapshot_id = 0;
+  std::int64_t sequence = 0;
+  /// No task of the job was left out.
+  bool is_whole = true;
+  std::vector<NewFile> files;
+  /// These two are URIs: of the files that are replaced, and of the deletes that were applied.
+  std::set<std::string> inputs;
+  std::set<std::string> applied;
+  /// By the URI of each input that is a data file.
+  std::map<std::string, MovedRows> moved;
+};
+
+/// Carries out a task that was planned on `table`. A failure leaves `rewrite` as it was.
+Status RewriteTask(const Table& table, const CompactionTask& task, const UpkeepPolicy& policy,
+                   const std::stop_token& stop, Rewrite& rewrite);
+
+}  // namespace weir::iceberg
