@@ -258,6 +258,12 @@ class Maintainer {
 Status MaintainIcebergTable(const SinkSpec& sink, const IcebergSinkSpec& spec,
                             const MaintenanceOptions& options, Maintenance& done) {
   WEIR_ASSIGN(auto catalog, MakeIcebergCatalog(spec));
+  return MaintainIcebergTable(sink, spec, std::move(catalog), options, done);
+}
+
+Status MaintainIcebergTable(const SinkSpec& sink, const IcebergSinkSpec& spec,
+                            std::unique_ptr<iceberg::Catalog> catalog,
+                            const MaintenanceOptions& options, Maintenance& done) {
   WEIR_ASSIGN(IcebergTarget target, IcebergTarget::Make(sink, spec, std::move(catalog)));
   done.target = target.description();
   return Maintainer(target, spec.upkeep, options, done).Run();

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -11,6 +12,10 @@
 #include "weir/model/pipeline.h"
 
 namespace weir {
+
+namespace iceberg {
+class Catalog;
+}
 
 /// The files that compaction takes away, and those that it adds.
 struct CompactionTally {
@@ -50,6 +55,10 @@ struct Maintenance {
 /// One thorough round of upkeep on a table that exists. After a failure, `done` tells how far it
 /// came.
 Status MaintainIcebergTable(const SinkSpec& sink, const IcebergSinkSpec& spec,
+                            const MaintenanceOptions& options, Maintenance& done);
+/// The same on a catalog of the caller's.
+Status MaintainIcebergTable(const SinkSpec& sink, const IcebergSinkSpec& spec,
+                            std::unique_ptr<iceberg::Catalog> catalog,
                             const MaintenanceOptions& options, Maintenance& done);
 
 }  // namespace weir
