@@ -105,7 +105,8 @@ def test_a_key_from_both_the_record_key_and_the_value(weir, topic, local_table):
     produce(topic, ({"id": "1", "shop": "x"}, None))
     [preview] = weir.json("preview", file).data["pipelines"]
     assert [each["change"] for each in preview["rows"]] == ["+U", "+U", "-D"]
-    assert preview["rows"][2] == dict(change="-D", n=1, shop="x", v=None, tags=None, at=2)
+    deleted = {"change": "-D", "n": 1, "shop": "x", "v": None, "tags": None, "at": 2}
+    assert preview["rows"][2] == deleted
     run(weir, file)
     assert local_table.rows() == [{"n": 1, **values[1], "at": 1}]
 
