@@ -26,6 +26,8 @@ final class ExactJson {
     if (value instanceof Record record) {
       Map<String, Object> fields = new LinkedHashMap<>();
       record.struct().fields().forEach(f -> fields.put(f.name(), of(record.getField(f.name()))));
+      // The reader adds this column to the rows of a file that has position deletes.
+      fields.remove("_pos");
       return List.of("struct", fields);
     }
     if (value instanceof List<?> list) {
