@@ -91,6 +91,7 @@ bool Crew::wants_commit() const {
 void Crew::Pause() {
   std::unique_lock lock(mutex_);
   order_ = Order::kPause;
+  changed_.notify_all();
   changed_.wait(lock, [&] { return paused_ + ended_ == workers_.size(); });
 }
 
