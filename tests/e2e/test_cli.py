@@ -15,7 +15,7 @@ from support.program import REPOSITORY
 from testbed.process import free_port
 from testbed.tables import LocalTable, ParquetFolder
 
-COMMANDS = ["validate", "plan", "preview", "run", "show", "reset"]
+COMMANDS = ["validate", "plan", "preview", "run", "show", "status", "reset"]
 EXAMPLE = REPOSITORY / "examples/orders"
 IDS = {"id": "long!"}
 SECRET = "hunter2-hunter2"
@@ -72,15 +72,13 @@ def test_help_has_an_example(weir, command):
         ("run c.yaml --threads many", "usage", "--threads"),
         ("show c.yaml --limit", "usage", "--limit"),
         ("reset c.yaml", "usage", "--to"),
-        *[
-            (f"{command} c.yaml", "not-supported", command)
-            for command in ["status", "maintain", "generate", "apply"]
-        ],
+        *[(f"{command} c.yaml", "not-supported", command) for command in ["generate", "apply"]],
         ("docs", "usage", "a second word"),
         ("diff old.yaml", "usage", "NEW"),
         ("diff a b c", "usage", "'c' is a third"),
-        ("run c.yaml --listen x", "not-supported", "--listen"),
-        ("run c.yaml --log-format json", "not-supported", "--log-format json"),
+        ("run c.yaml --listen x", "usage", "--listen"),
+        ("run c.yaml --unhealthy-after 1m", "usage", "--listen"),
+        ("run c.yaml --log-format xml", "usage", "--log-format"),
         ("run c.yaml --engine flink", "not-supported", "--engine flink"),
     ],
 )

@@ -96,9 +96,22 @@ TEST(ParseArguments, SuggestsWhatWasMeant) {
 
 TEST(ParseArguments, RefusesReservedCommandsAndFlagsByName) {
   EXPECT_THAT(Parse({"generate", "flink", "a"}), FailsWith("not-supported", "weir generate"));
-  EXPECT_THAT(Parse({"run", "a", "--listen=:80"}), FailsWith("not-supported", "--listen"));
   EXPECT_THAT(Parse({"run", "a", "--engine=flink"}), FailsWith("not-supported", "--engine flink"));
   EXPECT_THAT(Parse({"run", "a", "--engine", "native", "--log-format", "text"}), IsOk());
+}
+
+TEST(ParseArguments, ListensOnLoopbackUnlessAHostIsNamed) {
+  const auto address = [](const std::string& text) {
+    const auto request = Parse({"run", "a", "--listen=" + text});
+    return request ? ToString(*std::get<Invocation>(*request).listen) : request.error().code;
+  };
+  EXPECT_EQ(address("9464"), "127.0.0.1:9464");
+  EXPECT_EQ(address(":0"), "127.0.0.1:0");
+  EXPECT_EQ(address("0.0.0.0:65535"), "0.0.0.0:65535");
+  EXPECT_EQ(address("[::1]:80"), "[::1]:80");
+  for (const char* wrong : {"host", "host:", "65536", "-1", "::1:80", "a:1,b:2", "http://a:1"}) {
+    EXPECT_EQ(address(wrong), "usage") << wrong;
+  }
 }
 
 TEST(ParseArguments, RegistersSecretsEvenAfterAWrongCommand) {

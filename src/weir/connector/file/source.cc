@@ -96,7 +96,10 @@ class FileSource final : public Source {
     WEIR_ASSIGN(const Survey survey, FindBeginnings(stored, start));
     health.lag_bytes = 0;
     for (const Split& split : survey.splits) {
-      if (split.has_more) *health.lag_bytes += split.unread_bytes;
+      if (!split.has_more) continue;
+      // The first leaves out what was read ahead. The second is too low for a compressed file.
+      *health.lag_bytes +=
+          std::max({split.unread_bytes, split.input.size - split.from.bytes, std::int64_t{1}});
     }
     return health;
   }
