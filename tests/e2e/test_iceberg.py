@@ -66,16 +66,17 @@ SCALAR_TYPES, STORED_TYPES, SCALAR_RECORD, SCALAR_ROW = (
 def land(weir, tmp_path):
     """Lands records from a new file, with one thread, so in one data file."""
 
-    def run(fields, table, records, properties=None, expect=0):
+    def run(fields, table, records, properties=None, expect=0, **settings):
         path = write_jsonl(tmp_path / f"input-{len(weir.started)}.jsonl", records)
-        document = contract(fields, table, settings=with_properties(properties))
+        document = contract(fields, table, settings=with_properties(properties, **settings))
         return weir.json("run", document, "--input", path, "--threads", 1, expect=expect)
 
     return run
 
 
-def with_properties(properties):
-    return properties and {"iceberg": {"table_properties": properties}}
+def with_properties(properties, **settings):
+    settings |= {"table_properties": properties} if properties else {}
+    return settings and {"iceberg": settings}
 
 
 def statistics(table, name):
@@ -332,7 +333,7 @@ def test_an_existing_table_may_be_wider_and_in_another_order(land, table, java):
     assert_rows(java.rows(table, {"id": 7, "price": Decimal("1.25")}), expected)
 
 
-def test_every_way_in_which_a_table_does_not_fit_is_listed(weir, land, table):
+def test_without_evolution_every_way_in_which_a_table_does_not_fit_is_listed(weir, land, table):
     item = types.StructType(
         NestedField(11, "sku", types.IntegerType()),
         NestedField(12, "count", types.IntegerType(), required=True),
@@ -350,7 +351,7 @@ def test_every_way_in_which_a_table_does_not_fit_is_listed(weir, land, table):
         "items": [{"sku": "string", "colour": "string"}],
         "at": "timestamptz",
     }
-    (error,) = land(fields, table, [{}], expect=1).errors
+    (error,) = land(fields, table, [{}], expect=1, evolve=False).errors
 
     assert error["code"] == "table-mismatch"
     assert error["message"].split("the output: ")[1].split("; ") == [
@@ -366,19 +367,21 @@ def test_every_way_in_which_a_table_does_not_fit_is_listed(weir, land, table):
     assert table.load().current_snapshot() is None
 
 
-@pytest.mark.parametrize("feature", ["partitioned by id", "identifier fields", "format version 1"])
-def test_a_table_with_a_feature_that_weir_lacks_is_refused(land, table, feature):
-    keys = [1] if feature == "identifier fields" else []
-    by_id = PartitionSpec(PartitionField(1, 1000, IdentityTransform(), "id"))
-    iceberg.create(
-        table,
-        Schema(NestedField(1, "id", types.LongType(), required=True), identifier_field_ids=keys),
-        by_id if feature == "partitioned by id" else None,
-        {"format-version": "1" if feature == "format version 1" else "2"},
-    )
+def test_a_table_of_format_version_1_is_refused(land, table):
+    schema = Schema(NestedField(1, "id", types.LongType(), required=True))
+    iceberg.create(table, schema, properties={"format-version": "1"})
     (error,) = land(IDS, table, [{"id": 1}], expect=1).errors
 
-    assert (error["code"], feature in error["message"]) == ("not-supported", True)
+    assert (error["code"], "format version 1" in error["message"]) == ("not-supported", True)
+
+
+def test_another_engines_partitions_are_written(land, table, java):
+    by_id = PartitionSpec(PartitionField(1, 1000, IdentityTransform(), "id"))
+    iceberg.create(table, Schema(NestedField(1, "id", types.LongType(), required=True)), by_id)
+    land(IDS, table, [{"id": 1}, {"id": 2}])
+
+    assert sorted(file.partition[0] for file in iceberg.data_files(table)) == [1, 2]
+    assert java.rows(table, {"id": 2}) == [{"id": 2}]
 
 
 def test_a_table_that_was_upgraded_and_lost_its_partitions_keeps_its_rows(land, rest_table, java):

@@ -1,6 +1,7 @@
 """`weir diff` asks for a new table exactly where PyIceberg refuses to alter the old one.
 
-They differ on purpose in two changes, which only PyIceberg allows:
+They differ on purpose in three changes, which only PyIceberg allows:
+- renaming a required column, which a run takes for a new one;
 - string to binary and back, which is a rule of Avro's readers and no promotion of Iceberg's;
 - another scale for a decimal, where PyIceberg 0.12 compares the old scale with itself.
 """
@@ -157,7 +158,11 @@ def test_random_changes_at_any_depth(weir, rng):
         new = copy.deepcopy(old)
         alter, settings = change_at_random(rng, new)
         data = compare(weir, contract(old), contract(new, settings=settings)).data
-        accepted = can_alter(old, alter)
+        renames_required = any(
+            path[-1] == "renamed" and column["required"]
+            for path, column, _ in places({"fields": new})
+        )
+        accepted = can_alter(old, alter) and not renames_required
         assert (data["verdict"] != NEW_TABLE) == accepted, data["changes"]
         assert (data["verdict"] == "unchanged") == (old == new)
         seen.add(accepted)

@@ -196,7 +196,7 @@ Result<Evolution> IcebergTarget::Evolve(const iceberg::Layout& layout, const Pro
     return Mismatch(
         evolution.refusals,
         could_evolve
-            ? "alter the table, or let weir do it with `evolve: true` (in a SeaTunnel job, "
+            ? "alter the table, or let weir do it with `iceberg.evolve: true` (in a SeaTunnel job, "
               "iceberg.table.schema-evolution-enabled)"
             : "change the output or the table so that they agree, or write to another table");
   }

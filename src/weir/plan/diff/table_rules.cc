@@ -17,17 +17,19 @@ namespace {
 using enum SchemaChange::Kind;
 using Terms = std::vector<PartitionTerm>;
 
-constexpr Ruling kNotEvolved =
-    NewTable("evolution is off, so a run refuses the old table unless somebody alters it");
-
 Terms TermsOf(const SinkSpec& sink) {
   const auto* table = std::get_if<IcebergSinkSpec>(&sink.connector);
   return table != nullptr && table->partitions ? *table->partitions : Terms();
 }
 
-/// For a change that a run has to make to the table.
+/// For a change that has to be made to the table, which can take it whoever makes it.
 Ruling IfEvolved(const SinkSpec& sink, Ruling ruling) {
-  return std::get<IcebergSinkSpec>(sink.connector).evolves ? ruling : kNotEvolved;
+  if (std::get<IcebergSinkSpec>(sink.connector).evolves) return ruling;
+  return ruling.verdict == Verdict::kCompatible
+             ? Compatible("evolution is off, so a run is refused until the table is altered")
+             : Breaking(
+                   "evolution is off, so a run is refused until the table is altered; and "
+                   "readers may rely on the old column");
 }
 
 bool IsPartOfRenamed(const SchemaChange& change, const SchemaComparison& columns) {
