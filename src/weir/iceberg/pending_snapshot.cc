@@ -88,7 +88,9 @@ Result<Attempt> PendingSnapshot::State::NewAttempt(const ManifestTarget& target,
   snapshot.id = snapshot_id;
   snapshot.parent_id = table.current_snapshot_id;
   snapshot.sequence = table.last_sequence + 1;
-  snapshot.manifest_list = fmt::format("{}/snap-{}-{}.avro", target.folder, snapshot_id, NewUuid());
+  // Named as by Iceberg's own libraries, since SeaweedFS's table buckets take no other name.
+  snapshot.manifest_list =
+      fmt::format("{}/snap-{}-1-{}.avro", target.folder, snapshot_id, NewUuid());
   snapshot.summary = Summarize(added.tally, carried.removed, parent, options.rewrites);
 
   std::vector<ManifestFile> manifests = std::move(added.manifests);
