@@ -122,7 +122,7 @@ class Planner {
         SequencesOf({&members.data, &members.position_deletes, &members.equality_deletes});
     const std::int64_t target = policy_.write.target_file_bytes;
     std::vector<Candidate> small;
-    std::map<const LiveFile*, Candidate> worn;
+    std::map<const LiveFile*, Candidate, ByUri> worn;
     for (const LiveFile* file : members.data) {
       const FileList deletes = files_.DeletesOf(*file);
       const auto can_read = [&](const LiveFile* each) { return is_rewritable_(*each); };

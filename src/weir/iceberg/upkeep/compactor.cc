@@ -20,8 +20,8 @@ bool WasRolledBack(const Rewrite& rewrite, const TableMetadata& table) {
 }
 
 /// The delete files that have come to apply to the rewritten data files.
-std::set<const LiveFile*> GainedDeletes(const Rewrite& rewrite, const TableFiles& files) {
-  std::set<const LiveFile*> gained;
+std::set<const LiveFile*, ByUri> GainedDeletes(const Rewrite& rewrite, const TableFiles& files) {
+  std::set<const LiveFile*, ByUri> gained;
   for (const auto& [uri, moved] : rewrite.moved) {
     for (const LiveFile* deletes : files.DeletesOf(*files.Find(uri))) {
       if (!rewrite.applied.contains(deletes->uri)) gained.insert(deletes);

@@ -13,6 +13,13 @@ namespace weir::iceberg {
 
 using FileList = std::vector<const LiveFile*>;
 
+/// Unlike that of addresses, this order is the same in every run.
+struct ByUri {
+  bool operator()(const LiveFile* left, const LiveFile* right) const {
+    return left->uri < right->uri;
+  }
+};
+
 struct PartitionFiles {
   FileList data;
   FileList position_deletes;
