@@ -106,9 +106,7 @@ class IcebergSink final : public Sink {
   Result<TargetSurvey> Survey() override { return SurveyIcebergTable(target_, pipeline_.id); }
 
  private:
-  [[nodiscard]] bool is_keyed() const {
-    return !pipeline_.sink.primary_key.empty() || !target_.key().empty();
-  }
+  [[nodiscard]] bool is_keyed() const { return !pipeline_.sink.primary_key.empty(); }
 
   Pipeline pipeline_;
   DeleteMode deletes_;

@@ -103,6 +103,7 @@ Result<std::vector<iceberg::NewFile>> TableKeys::WriteDeletes(const iceberg::Tab
     noted.content = file.data.content;
     noted.uri = file.data.uri;
     noted.partition = file.data.partition;
+    noted.referenced_file = file.data.referenced_file;
     noted.sequence = std::numeric_limits<std::int64_t>::max();
   }
   return deletes;
