@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from support import assert_rows, contract, iceberg
+from support.catalogs import amend_reply
 from testbed.process import HOST
 from testbed.proxy import Reply, lose_reply, refuse
 
@@ -28,20 +29,6 @@ def run(weir, table, properties=None, fields=IDS, records=ROW, **options):
     settings = {"iceberg": {"catalog_properties": properties or {}}}
     document = contract(fields, table, settings=settings)
     return weir.json("run", document, "--input", "-", stdin=records, **options)
-
-
-def amend_reply(change):
-    """A proxy action in which `change` edits each successful reply's JSON."""
-
-    def action(request, forward):
-        reply = forward(request)
-        if reply.status != 200:
-            return reply
-        body = json.loads(reply.body)
-        change(body)
-        return Reply(200, json.dumps(body).encode(), {"Content-Type": "application/json"})
-
-    return action
 
 
 def test_the_configuration_is_fetched_and_obeyed(weir, proxied, catalog_proxy):
@@ -158,7 +145,7 @@ def test_a_catalog_that_never_answers_is_named(weir, rest_table):
     assert error["message"] == f"cannot reach the catalog at {uri}: no answer for 7s"
 
 
-@pytest.mark.parametrize("name", ["credential", "rest.sigv4-enabled", "s3.endpont", "io-impl"])
+@pytest.mark.parametrize("name", ["s3.signer.uri", "s3.endpont", "io-impl"])
 def test_a_catalog_property_that_would_not_work_is_refused(weir, proxied, catalog_proxy, name):
     (error,) = run(weir, proxied, {name: "true"}, expect=1).errors
 

@@ -21,6 +21,12 @@ class Request:
     path: str
     headers: dict[str, str]
     body: bytes
+    # Tells the client's connections apart.
+    client_port: int = 0
+
+    def header(self, name: str) -> str:
+        """Whatever its case; empty if there is none."""
+        return next((text for key, text in self.headers.items() if key.lower() == name.lower()), "")
 
 
 @dataclass
@@ -50,6 +56,10 @@ class Rule:
     def takes(self, request: Request) -> bool:
         matches = re.fullmatch(self.method, request.method) and re.search(self.path, request.path)
         return self.times != 0 and bool(matches)
+
+
+def json_reply(status: int, body: object) -> Reply:
+    return Reply(status, json.dumps(body).encode(), {"Content-Type": "application/json"})
 
 
 def refuse(status: int | None = 503) -> Action:
@@ -88,8 +98,7 @@ def _failure(status: int | None) -> Reply | None:
         return None
     kind = "CommitFailedException" if status == http.HTTPStatus.CONFLICT else "InjectedFault"
     error = {"message": "a fault injected by the test", "type": kind, "code": status}
-    headers = {"Content-Type": "application/json"}
-    return Reply(status, json.dumps({"error": error}).encode(), headers)
+    return json_reply(status, {"error": error})
 
 
 class HttpProxy:
@@ -162,7 +171,8 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def _serve(self) -> None:
-        request = Request(self.command, self.path, dict(self.headers), self._read_body())
+        body, port = self._read_body(), self.client_address[1]
+        request = Request(self.command, self.path, dict(self.headers), body, port)
         reply = self.server.answer(request)
         if reply is None:
             self.close_connection = True

@@ -1,11 +1,12 @@
-"""An S3 server, SeaweedFS, with one bucket."""
+"""An S3 server, SeaweedFS, with one bucket and an Iceberg catalog that checks SigV4."""
 
 import os
+import subprocess
 from pathlib import Path
 
 from pyarrow.fs import S3FileSystem
 
-from testbed.process import HOST, Server, free_port, is_listening
+from testbed.process import HOST, START_SECONDS, Server, free_port, is_listening
 
 ACCESS_KEY = "testbed"
 SECRET_KEY = "testbed-s3-secret"
@@ -31,6 +32,7 @@ class S3(Server):
         }
         self.port = self._ports["s3.port"]
         self.endpoint = f"http://{HOST}:{self.port}"
+        self.catalog_port = free_port()
 
     def __exit__(self, *_: object) -> None:
         super().__exit__()
@@ -40,10 +42,13 @@ class S3(Server):
                 socket.unlink()
 
     def start(self) -> None:
+        # Without this, the catalog serves a request whose signature is wrong.
+        (self.folder / "iam.json").write_text('{"policy": {"defaultEffect": "Deny"}}')
         command = [
             *("weed", "server", "-s3", "-dir=.", f"-ip={HOST}", f"-ip.bind={HOST}"),
             *(f"-{name}={port}" for name, port in self._ports.items()),
-            *("-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"),
+            *(f"-s3.port.iceberg={self.catalog_port}", "-s3.iam.config=iam.json"),
+            *("-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"),
             *("-master.telemetry=false", "-master.volumeSizeLimitMB=256"),
             *("-volume.max=100", "-volume.minFreeSpace=0", "-volume.preStopSeconds=0"),
         ]
@@ -67,6 +72,18 @@ class S3(Server):
             region=REGION,
             endpoint_override=self.endpoint,
             allow_bucket_creation=True,
+        )
+
+    def create_table_bucket(self, name: str) -> None:
+        """The catalog on `catalog_port` serves it under the prefix `name`."""
+        master = f"{HOST}:{self._ports['master.port']}.{self._ports['master.port.grpc']}"
+        subprocess.run(
+            ["weed", "shell", f"-master={master}"],
+            input=f"s3tables.bucket -create -name {name} -account 000000000000\n".encode(),
+            cwd=self.folder,
+            capture_output=True,
+            check=True,
+            timeout=START_SECONDS,
         )
 
     def _takes_objects(self) -> bool:

@@ -24,8 +24,8 @@ bool MayRefuseToVend(const HttpResponse& response) {
 
 }  // namespace
 
-RestClient::RestClient(std::string uri, std::string warehouse, Properties properties)
-    : uri_(WithoutTrailingSlashes(std::move(uri))),
+RestClient::RestClient(std::string_view uri, std::string warehouse, Properties properties)
+    : uri_(WithoutTrailingSlashes(uri)),
       warehouse_(std::move(warehouse)),
       own_(std::move(properties)),
       properties_(own_),

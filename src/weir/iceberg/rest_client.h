@@ -33,7 +33,7 @@ inline bool RefusesToken(const HttpResponse& response) {
 /// The requests of one client of a REST catalog. Once it is configured, any thread may use it.
 class RestClient {
  public:
-  RestClient(std::string uri, std::string warehouse, Properties properties);
+  RestClient(std::string_view uri, std::string warehouse, Properties properties);
 
   /// Fetches the catalog's configuration, unless it has that. All else needs it.
   [[nodiscard]] Status Configure();

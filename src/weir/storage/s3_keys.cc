@@ -59,9 +59,12 @@ class FileWithKeys final : public arrow::io::RandomAccessFile {
   template <typename T>
   arrow::Result<T> Explained(arrow::Result<T> result) {
     const std::optional<Error> failure = result.ok() ? std::nullopt : keys_->Failure();
-    if (!failure || failure->kind != ErrorKind::kUnavailable) return result;
+    if (!failure) return result;
     // In the words by which IsS3Outage() knows one.
-    return arrow::Status::IOError("AWS Error SERVICE_UNAVAILABLE: ", failure->message);
+    const bool is_outage = failure->kind == ErrorKind::kUnavailable;
+    return arrow::Status::IOError(
+        is_outage ? "AWS Error SERVICE_UNAVAILABLE" : result.status().message(), "; ",
+        failure->message);
   }
 
   std::shared_ptr<RenewableKeys> keys_;

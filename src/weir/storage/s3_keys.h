@@ -29,7 +29,7 @@ class RenewableKeys {
 
 std::shared_ptr<Aws::Auth::AWSCredentialsProvider> ProviderOf(std::shared_ptr<RenewableKeys> keys);
 
-/// `file`, whose reads fail as an outage of S3 while the source of `keys` has one.
+/// `file`, whose failed reads tell of a failed renewal, and count as an outage if that was one.
 std::shared_ptr<arrow::io::RandomAccessFile> WithOutagesOf(
     std::shared_ptr<RenewableKeys> keys, std::shared_ptr<arrow::io::RandomAccessFile> file);
 

@@ -40,5 +40,16 @@ TEST(MaskSecrets, MasksTheLongestFirst) {
   EXPECT_FALSE(NamesSecret("sasl.username"));
 }
 
+TEST(MaskSecrets, ForgetsOnlyPassingSecretsThatAreNoLongerGiven) {
+  RegisterSecret("lasting");
+  RegisterPassingSecret("lasting");
+  RegisterPassingSecret("stale");
+  for (int number = 1000; number < 2000; ++number) {
+    RegisterPassingSecret("repeated");
+    RegisterPassingSecret("token" + std::to_string(number));
+  }
+  EXPECT_EQ(MaskSecrets("lasting stale repeated token1999"), "*** stale *** ***");
+}
+
 }  // namespace
 }  // namespace weir
