@@ -58,7 +58,7 @@ fuzz: ## Run each fuzzer for FUZZ_SECONDS, under ASan and UBSan
 	@$(IN_FUZZ_ENV) $(IN_BUILD_ENV) tools/build.sh fuzz fuzzers
 	@$(IN_FUZZ_ENV) $(IN_TEST_ENV) python -m tools.fuzz $(FUZZ_SECONDS)
 
-bench: build ## Measure weir beside its peers; ARGS=files, fluss or validate for one part
+bench: build ## Measure weir beside its peers; ARGS=files, fluss, upkeep or validate for one part
 	@PYTHONPATH=tests $(IN_TEST_ENV) python -m bench $(ARGS)
 
 format: ## Format the C++ and Python in FILES

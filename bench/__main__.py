@@ -5,10 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import files, fluss, validate
+from bench import files, fluss, upkeep, validate
 from testbed.cache import cache_folder
 
-PARTS = ["files", "fluss", "validate"]
+PARTS = ["files", "fluss", "upkeep", "validate"]
 
 
 def main() -> None:
@@ -21,6 +21,8 @@ def main() -> None:
     sizes = {name: value for name, value in options.items() if value is not None}
     if part == "validate" and "records" in sizes:
         parser.error("validate reads no records")
+    if part == "upkeep" and sizes:
+        parser.error("upkeep has one size")
 
     cache = cache_folder() / "bench"
     cache.mkdir(parents=True, exist_ok=True)
@@ -30,6 +32,8 @@ def main() -> None:
             verdicts += files.run(cache, Path(scratch), **sizes)
         if part in (None, "fluss"):
             verdicts += fluss.run(Path(scratch), **sizes)
+        if part in (None, "upkeep"):
+            verdicts += upkeep.run(Path(scratch))
         if part in (None, "validate"):
             verdicts += validate.run(Path(scratch), sizes.get("repeats", validate.REPEATS))
     sys.exit(0 if all(verdicts) else "A target was missed.")
