@@ -79,6 +79,20 @@ def test_a_run_outlives_its_keys(weir, vended, vendor, proxied, s3_proxy):
     assert_holds(proxied, range(3))
 
 
+def test_a_compaction_in_a_run_outlives_its_keys(weir, vended, vendor, proxied, s3_proxy):
+    def is_compacted():
+        return any(each.summary.operation.value == "replace" for each in proxied.load().snapshots())
+
+    s3_proxy.on("GET", "parquet", expire_first(vendor), times=None)
+    run = LiveRun(weir, vended(), proxied, env=NO_AWS_KEYS)
+    run.running.until(lambda: run.commit() or is_compacted())
+    outcome = run.finish()
+
+    assert any(each.method == "GET" and ".parquet" in each.path for each in vendor.refused)
+    assert "warning" not in outcome.stderr
+    assert_holds(proxied, range(run.sent))
+
+
 def test_new_keys_need_no_new_connections(weir, vended, vendor, proxied, s3_proxy):
     run = LiveRun(weir, vended(), proxied, env=NO_AWS_KEYS)
     for _ in range(3):
