@@ -30,7 +30,8 @@ def s3_error(status, code):
 
 
 def test_properties_alone_are_enough_and_no_request_is_spare(weir, proxied, s3_proxy):
-    weir("run", contract(FIELDS, proxied), "--input", "a", env=NO_KEYS)
+    job = contract(FIELDS, proxied, settings={"iceberg": {"upkeep": False}})
+    weir("run", job, "--input", "a", env=NO_KEYS)
     assert_rows(proxied.rows(), ROWS)
     # The data file, its manifest and the manifest list.
     assert [request.method for request in s3_proxy.requests] == ["PUT"] * 3
