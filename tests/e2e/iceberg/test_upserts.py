@@ -43,7 +43,9 @@ def holds(java, local_table):
 def delete_files(table):
     loaded = table.load()
     manifests = loaded.current_snapshot().manifests(loaded.io)
-    files = [entry.data_file for each in manifests for entry in each.fetch_manifest_entry(loaded.io)]
+    files = [
+        entry.data_file for each in manifests for entry in each.fetch_manifest_entry(loaded.io)
+    ]
     return [file for file in files if file.content != DataFileContent.DATA]
 
 

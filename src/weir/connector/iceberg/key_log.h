@@ -32,7 +32,8 @@ class KeyLog {
 
 /// The net effect of one commit.
 struct KeyChanges {
-  /// Takes the logs, and the tags of the files. Of two changes to a key, the later in `staged` wins.
+  /// Takes the logs, and the tags of the files. Of two changes to a key, the later in `staged`
+  /// wins.
   static KeyChanges Take(std::span<IcebergStaged* const> staged);
 
   /// The commit's data files, which hold the rows below.

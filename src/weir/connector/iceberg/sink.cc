@@ -121,9 +121,8 @@ class IcebergSink final : public Sink {
 Result<std::unique_ptr<Sink>> MakeSinkOn(Result<std::unique_ptr<iceberg::Catalog>> catalog,
                                          const Pipeline& pipeline, const IcebergSinkSpec& spec,
                                          bool tends_in_background) {
-  Result<IcebergTarget> target = std::move(catalog).and_then([&](auto made) {
-    return IcebergTarget::Make(pipeline.sink, spec, std::move(made));
-  });
+  Result<IcebergTarget> target = std::move(catalog).and_then(
+      [&](auto made) { return IcebergTarget::Make(pipeline.sink, spec, std::move(made)); });
   if (!target) {
     if (target.error().location.file.empty()) target.error().location = pipeline.sink.location;
     return std::unexpected(std::move(target).error());

@@ -206,14 +206,14 @@ Status TableKeys::CheckRoom(std::int64_t more_rows) const {
   if (!options_.most_bytes) return {};
   const std::int64_t most_rows = *options_.most_bytes / KeyIndex::kBytesPerRow;
   if (index_.rows() + more_rows <= most_rows) return {};
-  return Fail(ErrorKind::kUsage, "too-many-keys",
-              fmt::format("the memory limit leaves {} for the keys of {}, which needs more than "
-                          "the {} that fit there",
-                          FormatSize(*options_.most_bytes), options_.description,
-                          WithCommas(most_rows)),
-              fmt::format("raise --memory-limit, where a key takes {} bytes; or set `deletes: "
-                          "equality`, which keeps no keys in memory",
-                          KeyIndex::kBytesPerRow));
+  return Fail(
+      ErrorKind::kUsage, "too-many-keys",
+      fmt::format("the memory limit leaves {} for the keys of {}, which needs more than "
+                  "the {} that fit there",
+                  FormatSize(*options_.most_bytes), options_.description, WithCommas(most_rows)),
+      fmt::format("raise --memory-limit, where a key takes {} bytes; or set `deletes: "
+                  "equality`, which keeps no keys in memory",
+                  KeyIndex::kBytesPerRow));
 }
 
 }  // namespace weir
