@@ -3,15 +3,28 @@
 import json
 import struct
 import zlib
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyiceberg.types import LongType, StringType
+from pyiceberg.partitioning import PartitionField, PartitionSpec
+from pyiceberg.schema import Schema
+from pyiceberg.transforms import IdentityTransform
+from pyiceberg.types import (
+    BooleanType,
+    DateType,
+    DecimalType,
+    LongType,
+    NestedField,
+    StringType,
+    StructType,
+)
 
-from support import contract, iceberg, write_jsonl
+from support import assert_rows, contract, iceberg, write_jsonl
 
 FIELDS = {"id": "int!", "name": "string"}
 
@@ -125,19 +138,72 @@ def test_position_deletes_are_applied(weir, land, local_table, java):
     assert sorted(row["id"] for row in java.rows(local_table)) == expected
 
 
-@pytest.mark.parametrize(
-    ("file", "named"),
-    [
-        ({"content": 2, "equality_ids": [1]}, "equality deletes"),
-        ({"file_format": "ORC"}, "orc file"),
-    ],
-)
-def test_files_that_weir_cannot_read_are_refused(weir, land, local_table, file, named):
+def test_equality_deletes_remove_only_older_rows(weir, land, local_table, java):
+    land(local_table, range(6))
+    java.append(local_table, [{"id": 6}, {"id": 7, "name": ""}])
+    java.delete(local_table, [{"id": 1}, {"id": 9}])
+    java.delete(local_table, [{"id": 2, "name": "n2"}, {"id": 3, "name": "other"}])
+    java.delete(local_table, [{"name": None}, {"name": "n4"}])
+    land(local_table, [1, 4, 9])
+
+    expected = [0, 3, 5, 7, 1, 4, 9]
+    assert [row["id"] for row in show(weir, local_table)] == expected
+    assert sorted(row["id"] for row in java.rows(local_table)) == sorted(expected)
+
+    with iceberg.writable(local_table).update_schema() as update:
+        update.delete_column("name").update_column("id", LongType())
+    assert show(weir, local_table) == [{"id": number} for number in expected]
+
+
+def test_equality_deletes_keep_to_their_partition(weir, local_table, java):
+    schema = Schema(NestedField(1, "id", LongType()), NestedField(2, "name", StringType()))
+    spec = PartitionSpec(PartitionField(2, 1000, IdentityTransform(), "name"))
+    iceberg.create(local_table, schema, spec)
+    java.append(local_table, [{"id": 1, "name": name} for name in ["a", "b", None]])
+    java.delete(local_table, [{"id": 1, "name": "a"}])
+    # Without the name, only the partition spares the other two.
+    _, _, manifests = read_avro(local_table.load().current_snapshot().manifest_list)
+    (path,) = (each["manifest_path"] for each in manifests if each["content"] == 1)
+    avro_schema, metadata, (entry,) = read_avro(path)
+    entry["data_file"]["equality_ids"] = [1]
+    write_avro(path, avro_schema, metadata, [entry])
+
+    assert_rows(show(weir, local_table), [{"id": 1, "name": "b"}, {"id": 1, "name": None}])
+
+
+def test_a_column_that_is_only_in_the_partition_is_read_from_there(weir, local_table):
+    inner = StructType(NestedField(6, "day", DateType()))
+    schema = Schema(
+        NestedField(1, "id", LongType()),
+        NestedField(2, "name", StringType(), required=True),
+        NestedField(3, "price", DecimalType(9, 2)),
+        NestedField(4, "paid", BooleanType()),
+        NestedField(5, "sent", inner),
+    )
+    fields = [PartitionField(id, 998 + id, IdentityTransform(), f"p{id}") for id in [2, 3, 4, 6]]
+    iceberg.create(local_table, schema, PartitionSpec(*fields))
+    first = {
+        "name": "é",
+        "price": Decimal("-1.28"),
+        "paid": True,
+        "sent": {"day": date(1969, 1, 2)},
+    }
+    second = {"name": "", "price": None, "paid": False, "sent": {"day": date(2024, 3, 1)}}
+    iceberg.append(local_table, [{"id": 1} | first, {"id": 2} | second, {"id": 3} | first])
+    whole = show(weir, local_table)
+    for file in iceberg.data_files(local_table):
+        pq.write_table(pq.ParquetFile(file.file_path).read(["id"]), file.file_path)
+
+    assert show(weir, local_table) == whole
+    assert sorted(row["name"] for row in whole) == ["", "é", "é"]
+
+
+def test_a_file_that_is_not_parquet_is_refused(weir, land, local_table):
     land(local_table, [1])
-    add_manifest(local_table, **file)
+    add_manifest(local_table, file_format="ORC")
     (error,) = weir.json("show", contract(FIELDS, local_table), expect=1).errors
 
-    assert (error["code"], named in error["message"]) == ("not-supported", True)
+    assert (error["code"], "orc file" in error["message"]) == ("not-supported", True)
 
 
 def test_a_missing_table_is_named_and_not_created(weir, table):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <random>
 
@@ -20,6 +21,7 @@ class Repeatable {
 
   std::uint64_t NextBits() { return random_(); }
   std::int64_t NextMillis() { return ++millis_; }
+  void PassTime(std::chrono::milliseconds time) { millis_ += time.count(); }
 
  private:
   std::mt19937_64 random_;

@@ -36,13 +36,14 @@ Json MapByFieldId(int key_id, int value_id, std::string_view value_type) {
                        {Required(key_id, "key", "int"), Required(value_id, "value", value_type)})}};
 }
 
-}  // namespace
+/// Stands for the one part that depends on the spec.
+constexpr std::string_view kTuple = "TUPLE";
 
-Json ManifestSchema(const PartitionSpec& spec) {
+Json EntrySchema() {
   const Json data_file = Record(
       "r2",
       {Required(134, "content", "int"), Required(100, "file_path", "string"),
-       Required(101, "file_format", "string"), Required(102, "partition", TupleSchema(spec)),
+       Required(101, "file_format", "string"), Required(102, "partition", kTuple),
        Required(103, "record_count", "long"), Required(104, "file_size_in_bytes", "long"),
        Optional(108, "column_sizes", MapByFieldId(117, 118, "long")),
        Optional(109, "value_counts", MapByFieldId(119, 120, "long")),
@@ -59,25 +60,34 @@ Json ManifestSchema(const PartitionSpec& spec) {
                  Optional(4, "file_sequence_number", "long"), Required(2, "data_file", data_file)});
 }
 
-std::string ManifestListSchema() {
+Json ListSchema() {
   const Json summary = Record(
       "r508", {Required(509, "contains_null", "boolean"), Optional(518, "contains_nan", "boolean"),
                Optional(510, "lower_bound", "bytes"), Optional(511, "upper_bound", "bytes")});
   return Record(
-             "manifest_file",
-             {Required(500, "manifest_path", "string"), Required(501, "manifest_length", "long"),
-              Required(502, "partition_spec_id", "int"), Required(517, "content", "int"),
-              Required(515, "sequence_number", "long"),
-              Required(516, "min_sequence_number", "long"),
-              Required(503, "added_snapshot_id", "long"), Required(504, "added_files_count", "int"),
-              Required(505, "existing_files_count", "int"),
-              Required(506, "deleted_files_count", "int"),
-              Required(512, "added_rows_count", "long"),
-              Required(513, "existing_rows_count", "long"),
-              Required(514, "deleted_rows_count", "long"),
-              Optional(507, "partitions", List(508, summary)),
-              Optional(519, "key_metadata", "bytes")})
-      .dump();
+      "manifest_file",
+      {Required(500, "manifest_path", "string"), Required(501, "manifest_length", "long"),
+       Required(502, "partition_spec_id", "int"), Required(517, "content", "int"),
+       Required(515, "sequence_number", "long"), Required(516, "min_sequence_number", "long"),
+       Required(503, "added_snapshot_id", "long"), Required(504, "added_files_count", "int"),
+       Required(505, "existing_files_count", "int"), Required(506, "deleted_files_count", "int"),
+       Required(512, "added_rows_count", "long"), Required(513, "existing_rows_count", "long"),
+       Required(514, "deleted_rows_count", "long"), Optional(507, "partitions", List(508, summary)),
+       Optional(519, "key_metadata", "bytes")});
+}
+
+}  // namespace
+
+Result<std::string> ManifestSchema(const PartitionSpec& spec) {
+  static const std::string common = EntrySchema().dump();
+  WEIR_ASSIGN(const std::string tuple, WriteJson(TupleSchema(spec)));
+  const std::string quoted = Json(kTuple).dump();
+  return std::string(common).replace(common.find(quoted), quoted.size(), tuple);
+}
+
+const std::string& ManifestListSchema() {
+  static const std::string schema = ListSchema().dump();
+  return schema;
 }
 
 }  // namespace weir::iceberg

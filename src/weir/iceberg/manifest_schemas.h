@@ -1,15 +1,15 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "weir/base/result.h"
 #include "weir/iceberg/partition.h"
 
 // The Avro schemas that weir writes, which are those of format version 2.
 
 namespace weir::iceberg {
 
-nlohmann::json ManifestSchema(const PartitionSpec& spec);
-std::string ManifestListSchema();
+Result<std::string> ManifestSchema(const PartitionSpec& spec);
+const std::string& ManifestListSchema();
 
 }  // namespace weir::iceberg

@@ -141,7 +141,7 @@ Result<ManifestEncoder> ManifestEncoder::Make(const TableMetadata& table, int sp
         "rewrite the table's files of that spec with another engine");
   }
   const PartitionSpec& spec = found->second;
-  WEIR_ASSIGN(std::string entry_schema, WriteJson(ManifestSchema(spec)));
+  WEIR_ASSIGN(std::string entry_schema, ManifestSchema(spec));
   WEIR_ASSIGN(const std::string fields, WriteJson(SpecFieldsToJson(spec)));
   WEIR_ASSIGN(const std::string schema,
               WriteJson(SchemaToJson(table.schema, table.schema_id, table.last_column_id)));

@@ -1,10 +1,13 @@
 #include "weir/iceberg/hadoop_catalog.h"
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "support/matchers.h"
 #include "support/temp_folder.h"
+#include "weir/iceberg/rest_requests.h"
+#include "weir/model/partition_term.h"
 
 namespace weir::iceberg {
 namespace {
@@ -65,6 +68,56 @@ TEST_F(HadoopCatalogTest, NamesMetadataThatItCannotRead) {
   EXPECT_THAT(Open()->Load(name_), FailsWith("not-supported", "format version 3"));
   folder_.Write("db/t/metadata/v10.metadata.json", R"({"format-version": 2})");
   EXPECT_THAT(Open()->Load(name_), FailsWith("table-damaged", "v10.metadata.json"));
+}
+
+TEST_F(HadoopCatalogTest, AnEarlierSchemaOrSpecIsUsedAgain) {
+  const auto catalog = Open();
+  wanted_.partitions = {ParsePartitionTerm("bucket(4, n)").value()};
+  const Table first = catalog->LoadOrCreate(name_, wanted_).value();
+  TableUpdate update;
+  update.spec.emplace();
+  update.schema.emplace(first.metadata.schema);
+  update.schema->fields.push_back({.name = "m", .id = 2});
+  ASSERT_EQ(catalog->Commit(name_, first, update), true);
+  const Table second = catalog->Load(name_).value().value();
+  EXPECT_EQ(std::pair(second.metadata.schema_id, second.metadata.spec_id), std::pair(1, 1));
+
+  update.spec = first.metadata.spec();
+  update.schema->fields.pop_back();
+  EXPECT_EQ(CommitRequest(second.metadata, update).at("updates"), nlohmann::json::parse(R"([
+    {"action": "set-current-schema", "schema-id": 0}, {"action": "set-default-spec", "spec-id": 0}])"));
+  ASSERT_EQ(catalog->Commit(name_, second, update), true);
+  const TableMetadata third = catalog->Load(name_).value()->metadata;
+  EXPECT_EQ(std::pair(third.schema_id, third.spec_id), std::pair(0, 0));
+  EXPECT_EQ(std::pair(third.last_column_id, third.last_partition_id), std::pair(2, 1000));
+}
+
+TEST_F(HadoopCatalogTest, ExpiryLeavesNoTraceOfASnapshot) {
+  using Json = nlohmann::json;
+  const auto catalog = Open();
+  Json document = *catalog->LoadOrCreate(name_, wanted_).value().metadata.document;
+  for (const int id : {1, 2, 3}) {
+    const Json entry = {{"snapshot-id", id}, {"timestamp-ms", id}, {"manifest-list", "list"}};
+    for (const char* member : {"snapshots", "snapshot-log", "statistics", "partition-statistics"}) {
+      document[member].push_back(entry);
+    }
+    document["refs"][id == 3 ? "main" : std::to_string(id)] = {
+        {"snapshot-id", id}, {"type", id == 3 ? "branch" : "tag"}};
+  }
+  document["current-snapshot-id"] = 3;
+  folder_.Write("db/t/metadata/v2.metadata.json", document.dump());
+  const Table base = catalog->Load(name_).value().value();
+  const TableUpdate update{.expired_snapshots = {2}, .expired_refs = {"2"}};
+  EXPECT_EQ(CommitRequest(base.metadata, update).at("requirements").size(), 4U);
+  ASSERT_EQ(catalog->Commit(name_, base, update), true);
+
+  const TableMetadata after = catalog->Load(name_).value()->metadata;
+  EXPECT_THAT(after.refs, testing::ElementsAre(testing::Key("1"), testing::Key("main")));
+  const Json kept = {document["snapshots"][0], document["snapshots"][2]};
+  for (const char* member : {"snapshots", "statistics", "partition-statistics"}) {
+    EXPECT_EQ(after.document->at(member), kept) << member;
+  }
+  EXPECT_EQ(after.document->at("snapshot-log"), Json::array({kept[1]}));
 }
 
 }  // namespace

@@ -1,5 +1,10 @@
 #include "weir/format/avro/datum.h"
 
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
 #include "weir/format/avro/binary.h"
 #include "weir/format/avro/container.h"
 
@@ -65,6 +70,16 @@ class DatumReader {
   int values_ = 0;
 };
 
+/// A table's many small files share a few schemas, which cost more to parse than the records do.
+Result<std::shared_ptr<const Schema>> ParseOnce(const std::string& json) {
+  constexpr std::size_t kMostKept = 8;
+  thread_local std::map<std::string, std::shared_ptr<const Schema>> parsed;
+  if (const auto found = parsed.find(json); found != parsed.end()) return found->second;
+  WEIR_ASSIGN(Schema schema, Schema::Parse(json));
+  if (parsed.size() == kMostKept) parsed.clear();
+  return parsed[json] = std::make_shared<const Schema>(std::move(schema));
+}
+
 }  // namespace
 
 const Datum& Datum::Field(int id) const {
@@ -78,12 +93,12 @@ const Datum& Datum::Field(int id) const {
 
 Status ForEachDatum(std::string_view file, const std::function<Status(const Datum&)>& visit) {
   WEIR_ASSIGN(const Header header, TakeWholeHeader(file));
-  WEIR_ASSIGN(const Schema schema, Schema::Parse(header.schema));
+  WEIR_ASSIGN(const auto schema, ParseOnce(header.schema));
   for (Block block; !file.empty();) {
     WEIR_TRY(TakeWholeBlock(header, file, block));
     Decoder input(block.bytes);
     for (std::int64_t index = 0; index < block.count; ++index) {
-      const Datum datum = DatumReader(input).Read(schema.root(), 0);
+      const Datum datum = DatumReader(input).Read(schema->root(), 0);
       if (input.failed()) return Malformed("a record does not match the file's schema");
       WEIR_TRY(visit(datum));
     }
