@@ -69,6 +69,11 @@ void ReadGlue(SettingsReader& reader, const Node& address, IcebergSinkSpec& tabl
     reader.AddError(address["region"], "bad-setting", Quoted(region) + " is not an AWS region",
                     "write it as eu-west-1");
   }
+  if (table.database.contains('.') && !HasPlaceholder(table.database)) {
+    reader.AddError(address["database"], "bad-setting",
+                    Quoted(table.database) + " has levels, which Glue's databases do not",
+                    "use a name without a dot");
+  }
   table.uri = reader.Text(address["uri"], needed);
   if (table.uri.empty()) {
     table.uri = fmt::format("https://glue.{}.amazonaws.com{}/iceberg", region,

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/log.h"
 #include "weir/base/text.h"
 #include "weir/iceberg/catalog_properties.h"
 #include "weir/iceberg/errors.h"
@@ -148,22 +149,21 @@ class RestCatalog final : public Catalog {
       Table table{.metadata_file = MemberOr<std::string>(answer, "metadata-location")};
       WEIR_ASSIGN(table.metadata, ReadTableMetadata(std::move(answer.at("metadata")), Named(name)));
       const Properties config = TableConfig(answer, table.metadata.location);
-      WEIR_TRY(CheckNoRemoteSigning(name, config));
+      WarnOfRemoteSigning(name, config);
       table.store = UpdateAccess(name, config, table.metadata.location);
       return table;
     });
   }
 
-  [[nodiscard]] Status CheckNoRemoteSigning(const TableName& name, const Properties& config) const {
+  void WarnOfRemoteSigning(const TableName& name, const Properties& config) {
     const std::string flag = "s3.remote-signing-enabled";
     const Properties all = Overlay(client_->properties(), config);
     const bool has_other_way = KeysIn(all, "s3.") || client_->own_properties().contains(flag);
-    if (FlagOf(all, flag) != true || has_other_way) return {};
-    return NotSupported(
-        fmt::format("{} asks for remote signing ('{}') for {}, which is not supported",
-                    client_->name(), flag, Named(name)),
-        "have it vend credentials, give weir S3 keys, or set that catalog property to false to use "
-        "the AWS chain");
+    if (FlagOf(all, flag) != true || has_other_way || std::exchange(has_warned_, true)) return;
+    Log(LogLevel::kWarning,
+        fmt::format("{} asks for remote signing for {}, which is not supported, so weir signs with "
+                    "the keys of the AWS chain; set '{}' to false if that is meant",
+                    client_->name(), Named(name), flag));
   }
 
   /// The store stays, with its connections, while only the vended keys change.
@@ -190,6 +190,7 @@ class RestCatalog final : public Catalog {
   std::shared_ptr<RestClient> client_;
   /// By the table's URL.
   std::map<std::string, Access> access_;
+  bool has_warned_ = false;
 };
 
 }  // namespace

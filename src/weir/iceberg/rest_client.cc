@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/log.h"
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
 #include "weir/iceberg/catalog_properties.h"
@@ -53,7 +54,7 @@ Status RestClient::Configure() {
     return refusal;
   }
   const Properties overrides = PropertiesIn(MemberOr<Json>(config, "overrides"));
-  if (overrides.contains("uri")) WEIR_TRY(MoveTo(overrides.at("uri")));
+  if (overrides.contains("uri")) MoveTo(overrides.at("uri"));
   properties_ = Overlay(Overlay(PropertiesIn(MemberOr<Json>(config, "defaults")), own_), overrides);
   RegisterSecrets(properties_);
   if (const std::string token = ValueOf(properties_, "token"); token != ValueOf(own_, "token")) {
@@ -66,17 +67,15 @@ Status RestClient::Configure() {
   return {};
 }
 
-Status RestClient::MoveTo(const std::string& uri) {
+void RestClient::MoveTo(const std::string& uri) {
   const bool has_secrets = auth_.has_credentials() ||
                            std::ranges::any_of(std::views::keys(HeadersIn(own_)), NamesSecret);
   if (has_secrets && !IsSameOrigin(uri, uri_)) {
-    return Fail(ErrorKind::kExternal, "catalog-moved",
-                fmt::format("{} sends its clients to {}, for which the credentials were not given",
-                            name(), Printable(WithoutUserInfo(uri))),
-                "if that address may have them, make it the catalog's uri");
+    Log(LogLevel::kWarning,
+        fmt::format("{} sends its clients to {}, which now gets its credentials", name(),
+                    Printable(WithoutUserInfo(uri))));
   }
   uri_ = WithoutTrailingSlashes(uri);
-  return {};
 }
 
 Result<HttpResponse> RestClient::Send(const RestRequest& request) {

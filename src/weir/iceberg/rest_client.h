@@ -60,7 +60,7 @@ class RestClient {
   [[nodiscard]] const Properties& properties() const { return properties_; }
 
  private:
-  Status MoveTo(const std::string& uri);
+  void MoveTo(const std::string& uri);
   Result<HttpResponse> SendWithRenewal(const RestRequest& request, bool asks_for_keys);
   Result<HttpResponse> SendOnce(const RestRequest& request, bool asks_for_keys);
 

@@ -217,15 +217,15 @@ def test_a_catalog_that_cannot_vend_is_asked_no_more(weir, proxied, catalog_prox
     assert_holds(proxied, [0])
 
 
-def test_a_table_that_needs_remote_signing_is_refused(weir, proxied, catalog_proxy):
+def test_a_table_that_asks_for_remote_signing_gets_the_chains_keys(weir, proxied, catalog_proxy):
     flag = "s3.remote-signing-enabled"
     action = amend_reply(lambda answer: answer.update(config={flag: "true"}))
     catalog_proxy.on("GET|POST", "/tables(/events)?$", action, times=None)
-    (error,) = land(weir, with_properties(proxied, own_keys=False), expect=1).errors
-    land(weir, with_properties(proxied, {flag: "false"}, own_keys=False))
+    warned = land(weir, with_properties(proxied, own_keys=False))
+    quiet = land(weir, with_properties(proxied, {flag: "false"}, own_keys=False))
 
-    assert (error["code"], "remote signing" in error["message"]) == ("not-supported", True)
-    assert_holds(proxied, [0])
+    assert [each.stderr.count("remote signing") for each in (warned, quiet)] == [1, 0]
+    assert_holds(proxied, [0, 0])
 
 
 def test_an_answer_that_is_cut_short_shows_no_key(weir, proxied, catalog_proxy):

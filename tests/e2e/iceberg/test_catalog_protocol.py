@@ -23,17 +23,17 @@ def override(catalog_proxy, overrides):
     catalog_proxy.on("GET", "^/v1/config", action, times=None)
 
 
-def test_the_catalog_may_move_but_takes_no_credential_along(weir, proxied, catalog, catalog_proxy):
+def test_the_catalog_may_move_with_a_warning_about_credentials(
+    weir, proxied, catalog, catalog_proxy
+):
     with HttpProxy(catalog.port) as other:
         override(catalog_proxy, {"uri": other.url})
         for secret in ({"token": "s3cr3t"}, {"header.X-Api-Key": "s3cr3t"}):
-            (error,) = land(weir, with_properties(proxied, secret), expect=3).errors
-            assert (error["code"], other.url in error["message"]) == ("catalog-moved", True)
-        assert other.requests == []
-        land(weir, with_properties(proxied))
+            assert f"to {other.url}, which" in land(weir, with_properties(proxied, secret)).stderr
+        assert "credentials" not in land(weir, with_properties(proxied)).stderr
 
-    assert any(map(is_commit, other.requests))
-    assert_holds(proxied, [0])
+    assert sum(map(is_commit, other.requests)) == 3
+    assert_holds(proxied, [0, 0, 0])
 
 
 def test_another_path_and_separator(weir, proxied, catalog, catalog_proxy):

@@ -128,6 +128,7 @@ TEST(IcebergSettings, WrongOnesAreNamed) {
        "'width'"},
       {kLocation + "={database: d, table: t}", "missing-setting", "'region'"},
       {kLocation + "={database: d, table: t, region: 'a.example/'}", "bad-setting", "AWS region"},
+      {kLocation + "={database: a.b, table: t, region: eu-west-1}", "bad-setting", "levels"},
       {kParameters + ".flink.catalogAuth.type=oauth2", "bad-setting", "'credentialEnv'"},
   };
   for (const auto& [setting, code, words] : faults) {
