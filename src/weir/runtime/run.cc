@@ -1,6 +1,7 @@
 #include "weir/runtime/run.h"
 
 #include <fmt/format.h>
+#include <sys/prctl.h>
 
 #include <utility>
 
@@ -35,6 +36,8 @@ Tally& Tally::operator+=(const Tally& other) {
 
 Status RunPipeline(const Plan& plan, const RunOptions& options, RunMonitor& monitor) {
   const RunSettings& settings = plan.pipeline.settings;
+  // Arrow's allocator asks for pages of 2 MiB, whose unused parts would count against the limit.
+  if (settings.memory_limit) prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L);
   // A failure before that is most likely a wrong setting, and is told at once.
   bool has_started = false;
   RunOptions attempt = options;
