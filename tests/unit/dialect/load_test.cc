@@ -227,7 +227,7 @@ TEST(Contract, WarnsByName) {
       {kColumns + "[0].validationRules=[{type: regex}]", "'validationRules'"},
       {"exposes[0].contract.dq={}", "'dq'"},
       {"exposes[0].policy={}", "'policy'"},
-      {"exposes[0].iceberg.compaction.enabled=true", "'compaction'"},
+      {"exposes[0].iceberg.compaction.enable=true", "did you mean 'enabled'?"},
       {kBinding + ".encryption={}", "'encryption'"},
       {"governance={}", "'governance'"},
       {kColumns + "[3].type=numeric", "decimal(38,9)"},
