@@ -1,7 +1,6 @@
 """The files of a partitioned table: their folders, their sizes, and how many there are."""
 
 import io
-import os
 from collections import Counter
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -200,7 +199,7 @@ def test_a_backfill_of_5000_partitions_stays_within_its_limits(weir, local_table
     files = iceberg.data_files(local_table)
     assert len(files) == partitions
     assert_each_row_is_in_its_partition(files, count)
-    assert os.listdir(spill) == []
+    assert list(spill.iterdir()) == []
     # The sanitizers take memory of their own.
     if BINARY.parent.name != "sanitize":
         assert int(peak.read_text()) <= limit_mib * 1024
