@@ -16,7 +16,7 @@ Status OwnedFiles::Write(const std::string& uri, std::string_view bytes) {
   return written;
 }
 
-Status OwnedFiles::Adopt(std::span<NewFile> files, const std::stop_token& stop) {
+Status OwnedFiles::Adopt(std::span<NewFile> files) {
   std::vector<std::string> uris;
   std::vector<std::string> paths;
   for (NewFile& file : files) {
@@ -30,7 +30,6 @@ Status OwnedFiles::Adopt(std::span<NewFile> files, const std::stop_token& stop) 
   }
   std::mutex mutex;
   return TransferEach(uris, [&](std::size_t index) {
-    if (stop.stop_requested()) return Status();
     Status uploaded = store_->Upload(paths[index], uris[index]);
     if (uploaded) std::ignore = RemoveFile(paths[index]);
     const std::scoped_lock lock(mutex);

@@ -3,7 +3,6 @@
 #include <memory>
 #include <set>
 #include <span>
-#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +21,8 @@ class OwnedFiles {
   [[nodiscard]] FileStore& store() const { return *store_; }
 
   [[nodiscard]] Status Write(const std::string& uri, std::string_view bytes);
-  /// Puts each at its URI, unless an earlier call did. After a stop it passes over the rest.
-  [[nodiscard]] Status Adopt(std::span<NewFile> files, const std::stop_token& stop = {});
+  /// Puts each at its URI, unless an earlier call did.
+  [[nodiscard]] Status Adopt(std::span<NewFile> files);
 
   /// Gives up at the first failure, so that an outage is waited for only once.
   void RemoveAllBut(const std::set<std::string>& kept);

@@ -123,11 +123,6 @@ PendingSnapshot::~PendingSnapshot() {
   state_->owned.RemoveAllBut(kept);
 }
 
-Status PendingSnapshot::Upload(const Table& table, const std::stop_token& stop) {
-  state_->owned.Use(table.store);
-  return state_->owned.Adopt(state_->files, stop);
-}
-
 Status PendingSnapshot::Upload(const Table& table) {
   state_->owned.Use(table.store);
   return state_->owned.Adopt(state_->files);

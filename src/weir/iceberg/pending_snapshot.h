@@ -4,7 +4,6 @@
 #include <functional>
 #include <memory>
 #include <set>
-#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,9 +51,6 @@ class PendingSnapshot {
   PendingSnapshot(const PendingSnapshot&) = delete;
   PendingSnapshot& operator=(const PendingSnapshot&) = delete;
   ~PendingSnapshot();
-
-  /// Stores the files ahead of Stage(), which does whatever a stop leaves undone.
-  [[nodiscard]] Status Upload(const Table& table, const std::stop_token& stop);
 
   /// Stores the files of every attempt ahead of Stage(), so that another thread can.
   [[nodiscard]] Status Upload(const Table& table);
