@@ -86,7 +86,7 @@ class IcebergJava:
     def append(
         self, table: IcebergTable, rows: Sequence[Row], summary: Mapping[str, str] | None = None
     ) -> None:
-        """One file for each partition. The columns are of primitive types; an absent one is null."""
+        """One file for each partition. The columns are primitive; an absent one is null."""
         self._ask(table, "append", rows=rows, summary=summary or {})
 
     def delete(self, table: IcebergTable, keys: Sequence[Row]) -> None:

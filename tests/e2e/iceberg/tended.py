@@ -1,7 +1,6 @@
 """Tables with many commits, and what their files and snapshots come to."""
 
 import json
-import os
 import re
 import subprocess
 import time
@@ -109,7 +108,7 @@ def maintain(weir, file, *flags):
 
 def newest_version(table):
     folder = table.path / "metadata"
-    names = os.listdir(folder) if folder.exists() else []
+    names = [path.name for path in folder.iterdir()] if folder.exists() else []
     numbers = [int(name.split(".")[0][1:]) for name in names if _VERSION.fullmatch(name)]
     return folder / f"v{max(numbers)}.metadata.json" if numbers else None
 

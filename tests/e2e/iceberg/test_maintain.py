@@ -28,7 +28,7 @@ from tended import (
 )
 
 from support import assert_rows, iceberg, pipeline
-from support.upserts import FIELDS, History
+from support.upserts import FIELDS, History, create, delete
 
 
 def test_small_files_become_one_for_each_partition(weir, java, table):
@@ -57,6 +57,15 @@ def test_a_dry_run_says_the_same_and_changes_nothing(weir, local_table):
     assert contents(local_table.path) == before
     assert maintain(weir, file) == foreseen
     assert local_table.rows() == rows(range(3)), "the rows keep their order"
+
+
+def test_a_dry_run_claims_no_number_that_deletes_may_lower(weir, local_table):
+    file = upserting(local_table, partition_by=["p"])
+    fill(weir, file, local_table, [map(create, rows([0, 1, 2])), [delete(1)], [delete(2)]])
+
+    assert "2 data files as at most 2" in weir("maintain", file, "--dry-run").stdout
+    assert maintain(weir, file, "--dry-run")["compaction"]["data_files_added"] is None
+    assert maintain(weir, file)["compaction"]["data_files_added"] == 1
 
 
 @pytest.mark.parametrize("deletes", ["position", "equality"])

@@ -107,6 +107,9 @@ def test_a_tag_keeps_its_files_through_compaction(weir, table):
 def test_what_was_rolled_back_goes_with_its_files(weir, local_table, six):
     roll_back(local_table, six[3])
     maintain(weir, only_expiry(local_table, min_snapshots=3))
+    assert snapshot_ids(local_table) == six[1:], "what is in no branch stays for five days"
+    age(local_table, 5 * 24 * HOUR_MILLIS)
+    maintain(weir, only_expiry(local_table, min_snapshots=3))
     assert snapshot_ids(local_table) == six[1:4]
     assert_rows(local_table.rows(), rows(range(4)))
     assert_stores_what_it_reaches(local_table)
@@ -117,9 +120,9 @@ def test_a_file_that_was_added_again_stays(weir, local_table):
     iceberg.append(local_table, rows([1]))
     (first,) = live(local_table)
     iceberg.writable(local_table).delete()
-    with iceberg.writable(local_table).transaction() as transaction:
-        with transaction.update_snapshot().fast_append() as append:
-            append.append_data_file(first)
+    transaction = iceberg.writable(local_table).transaction()
+    with transaction, transaction.update_snapshot().fast_append() as append:
+        append.append_data_file(first)
 
     maintain(weir, only_expiry(local_table, **keeping(2)))
 
@@ -149,6 +152,55 @@ def test_flink_still_finds_its_last_commit_among_the_ancestors(weir, java, local
 
     assert snapshot_ids(local_table) == before[3:]
     assert "3 snapshots more" in warning["message"]
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "outlasts"),
+    [
+        ("flink.job-id", ["job", "job"], True),
+        ("spark.sql.streaming.queryId", ["query", "query"], False),
+        ("kafka.connect.offsets.control.group", ['{"0":1}', '{"0":2}'], False),
+    ],
+)
+def test_a_sinks_last_commit_holds_later_ones_for_five_days(
+    weir, local_table, key, values, outlasts
+):
+    def mark(document):
+        for snapshot, value in zip(document["snapshots"], values, strict=False):
+            snapshot["summary"][key] = value
+
+    file = only_expiry(local_table, **keeping(1))
+    fill(weir, file, local_table, [rows([each]) for each in range(4)])
+    ids = snapshot_ids(local_table)
+    edit(local_table, mark)
+    age(local_table, 119 * HOUR_MILLIS)
+    maintain(weir, file)
+    assert snapshot_ids(local_table) == ids[1:]
+
+    age(local_table, HOUR_MILLIS)
+    for _ in range(2):
+        maintain(weir, file)
+        assert snapshot_ids(local_table) == ([ids[1], ids[3]] if outlasts else [ids[3]])
+    assert_stores_what_it_reaches(local_table)
+
+
+def test_the_files_properties_count_before_a_run_stores_them(weir, local_table, six):
+    set_properties(local_table, min_snapshots_to_keep=1)
+    file = only_expiry(local_table)
+    file["sink"]["iceberg"]["table_properties"]["history.expire.min-snapshots-to-keep"] = "4"
+    maintain(weir, file)
+    assert snapshot_ids(local_table) == six[2:]
+
+
+@pytest.mark.parametrize(("in_file", "in_table"), [("false", "true"), ("true", "false")])
+@pytest.mark.usefixtures("six")
+def test_the_file_or_the_table_may_forbid_gc(weir, local_table, in_file, in_table):
+    edit(local_table, lambda document: document["properties"].update({"gc.enabled": in_table}))
+    file = only_expiry(local_table, **keeping(1))
+    file["sink"]["iceberg"]["table_properties"]["gc.enabled"] = in_file
+
+    assert weir.json("maintain", file, "--remove-orphans", expect=1).error_codes == ["gc-disabled"]
+    assert maintain(weir, file)["expiry"] == {"snapshots": 5, "refs": [], "files": 0}
 
 
 class TestPositions:

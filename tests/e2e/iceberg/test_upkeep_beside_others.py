@@ -145,6 +145,42 @@ def test_a_run_goes_on_when_its_compaction_is_refused(weir, proxied, catalog_pro
     assert_stores_what_it_reaches(proxied)
 
 
+def test_a_run_compacts_though_every_expiry_fails(weir, proxied, catalog_proxy):
+    def choose(request, forward):
+        return refuse(500)(request, forward) if is_expiry(request) else forward(request)
+
+    file = appending(proxied, upkeep=keeping(1))
+    fill(weir, file, proxied, [rows([key]) for key in range(8)])
+    catalog_proxy.on("POST", TABLE, choose, times=None)
+
+    assert "is put off" in Stream(weir, file, proxied).end().stderr
+
+    assert operations(proxied) == ["append"] * 8 + ["replace"]
+
+
+def test_each_update_removes_one_snapshot_as_older_catalogs_need(weir, proxied, catalog_proxy):
+    file = appending(proxied, upkeep=keeping(1))
+    fill(weir, file, proxied, [rows([key]) for key in range(3)])
+    ids = snapshot_ids(proxied)
+    taken = once_for(catalog_proxy, is_expiry, lambda request, forward: forward(request))
+
+    maintain(weir, file)
+
+    removals = [each for each in taken[0]["updates"] if each["action"] == "remove-snapshots"]
+    assert [each["snapshot-ids"] for each in removals] == [[each] for each in ids]
+    assert operations(proxied) == ["replace"]
+
+
+def test_a_long_step_of_maintain_is_logged(weir, proxied, catalog_proxy):
+    file = appending(proxied)
+    fill(weir, file, proxied, [rows([key]) for key in range(2)])
+    once_for(catalog_proxy, is_compaction, hold := Hold())
+    running = weir.start("maintain", file)
+    running.until_logged("compacting, part 1 of 1")
+    hold.release()
+    assert "rewrote 2 data files as 1" in running.wait().stdout
+
+
 def test_a_run_commits_while_it_compacts_and_a_signal_ends_both(weir, proxied, s3_proxy):
     stream = Stream(weir, appending(proxied), proxied)
     s3_proxy.on("GET", r"\.parquet", hold := Hold())

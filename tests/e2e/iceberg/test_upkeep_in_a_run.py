@@ -1,5 +1,6 @@
 """What `weir run` does for its table, and when."""
 
+import json
 import time
 
 import pytest
@@ -31,22 +32,28 @@ from support.upserts import History, create, update
 def test_metadata_and_files_stay_level_over_many_commits(weir, java, local_table):
     commits = scale(300, 5_000)
     stream = Stream(weir, appending(local_table, upkeep=keeping(100)), local_table)
-    sizes, counts = [], []
-    for key in range(commits):
-        stream.commit(rows([key]))
-        sizes.append(newest_version(local_table).stat().st_size)
-        if key % 10 == 0:
-            counts.append(int(snapshots(local_table)[-1]["summary"]["total-data-files"]))
+    sent, seen = 0, {}
+    while len(seen) < commits:
+        # A record that fills a chunk spares the commit the reader's wait for more.
+        stream.send([json.dumps(rows([sent])[0]) + " " * 2**20])
+        sent += 1
+        version = newest_version(local_table)
+        text = version.read_text() if version else "{}"
+        for snapshot in json.loads(text).get("snapshots", []):
+            if snapshot["summary"]["operation"] == "append":
+                files = int(snapshot["summary"]["total-data-files"])
+                seen.setdefault(snapshot["snapshot-id"], (len(text), files))
     assert "warning" not in stream.end().stderr
 
+    sizes, counts = zip(*seen.values(), strict=True)
     assert max(sizes[200:]) < 2 * sizes[199]
     assert max(counts) < 100
     loaded = local_table.load()
     assert len(loaded.snapshots()) == len(loaded.metadata.metadata_log) == 100
     assert len(loaded.current_snapshot().manifests(loaded.io)) < 100
     assert len(iceberg.stored_files(local_table, ".metadata.json")) == 101
-    assert_rows(local_table.rows(), rows(range(commits)))
-    assert_rows(java.rows(local_table), rows(range(commits)))
+    assert_rows(local_table.rows(), rows(range(sent)))
+    assert_rows(java.rows(local_table), rows(range(sent)))
     assert_stores_what_it_reaches(local_table)
 
 
@@ -119,6 +126,16 @@ def test_only_weirs_own_tables_are_tended_unasked(weir, local_table, by_weir, se
         stream.commit(rows([key]))
     stream.end()
     assert ("replace" in operations(local_table)) == tended
+
+
+@pytest.mark.parametrize(
+    ("upkeep", "warnings"),
+    [({"min_snapshots": 1}, 1), ({"min_snapshots": 1, "enabled": False}, 0), ({}, 0)],
+)
+def test_settings_that_a_run_ignores_get_a_warning(weir, local_table, upkeep, warnings):
+    iceberg.create(local_table, SCHEMA)
+    outcome = Folder(weir, local_table, upkeep=upkeep).land(rows([1]))
+    assert outcome.stderr.count("`upkeep: true`") == warnings
 
 
 def test_a_partition_that_has_gone_cold_is_compacted(weir, local_table):
