@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "weir/base/text.h"
+#include "weir/cli/table_properties.h"
 #include "weir/connector/infer.h"
 #include "weir/plan/check.h"
 
@@ -32,6 +33,7 @@ Result<std::vector<Plan>> CheckFile(const std::string& path, const Overrides& ov
   WEIR_ASSIGN(const Job job, LoadJob(path, overrides, needs, InferSourceFields, diagnostics));
   std::vector<Plan> plans;
   for (const Pipeline& pipeline : job) {
+    WarnOfUnreadableProperties(pipeline.sink, diagnostics);
     if (auto plan = CheckPipeline(pipeline, diagnostics)) plans.push_back(*std::move(plan));
   }
   return plans;

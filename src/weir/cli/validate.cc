@@ -11,6 +11,7 @@
 #include "weir/cli/commands.h"
 #include "weir/cli/diagnostics.h"
 #include "weir/cli/job.h"
+#include "weir/cli/table_properties.h"
 #include "weir/cli/validate_files.h"
 #include "weir/dialect/schema_only.h"
 
@@ -41,6 +42,7 @@ Status CheckFlags(const Invocation& invocation, const Report& report) {
 Result<Verdict> JudgeInFull(const std::string& path, const Overrides& overrides) {
   Diagnostics diagnostics;
   WEIR_ASSIGN(const auto plans, CheckFile(path, overrides, Needs(), diagnostics));
+  for (const Plan& plan : plans) WarnOfRefusedProperties(plan.pipeline.sink, diagnostics);
   Verdict verdict{.findings = diagnostics.all(),
                   .if_valid = "valid, " + Counted(std::ssize(plans), "pipeline")};
   if (std::ranges::contains(verdict.findings, "not-checked", &Diagnostic::code)) {

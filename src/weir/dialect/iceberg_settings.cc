@@ -26,6 +26,20 @@ void SetIfRead(Setting& setting, const std::optional<Value>& value) {
   if (value) setting = *value;
 }
 
+std::optional<std::int64_t> ReadFileSize(SettingsReader& reader, const Node& node) {
+  const auto parse = [&](const std::string& text) {
+    const std::optional<std::int64_t> bytes = ParseSize(text);
+    if (bytes && *bytes < kMiB && ParseInt64(Trim(text))) {
+      reader.AddWarning(
+          node, "assumed-bytes",
+          fmt::format("{} has no unit, and so is {}", Quoted(node.key), Counted(*bytes, "byte")),
+          fmt::format("add the unit, as in {}MiB", *bytes));
+    }
+    return bytes;
+  };
+  return reader.Parsed(node, reader.needs().target, parse, "give a size such as 256MiB");
+}
+
 void ReadUpkeep(SettingsReader& reader, const Node& node, UpkeepSpec& upkeep) {
   if (!node.is_object()) {
     SetIfRead(upkeep.enabled, ReadSwitch(reader, node));
@@ -36,8 +50,7 @@ void ReadUpkeep(SettingsReader& reader, const Node& node, UpkeepSpec& upkeep) {
       node, {"enabled", "compaction", "target_file_size", "max_snapshot_age", "min_snapshots"});
   SetIfRead(upkeep.enabled, ReadSwitch(reader, node["enabled"]));
   SetIfRead(upkeep.compacts, ReadSwitch(reader, node["compaction"]));
-  SetIfRead(upkeep.target_file_bytes, reader.Parsed(node["target_file_size"], needed, ParseSize,
-                                                    "give a size such as 256MiB"));
+  SetIfRead(upkeep.target_file_bytes, ReadFileSize(reader, node["target_file_size"]));
   SetIfRead(upkeep.max_snapshot_age, reader.Parsed(node["max_snapshot_age"], needed, ParseDuration,
                                                    "give a duration such as 30m or 7d"));
   SetIfRead(upkeep.min_snapshots,

@@ -1,7 +1,5 @@
 #include "weir/iceberg/manifest_merging.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -9,26 +7,18 @@
 #include <utility>
 
 #include "weir/base/text.h"
-#include "weir/iceberg/errors.h"
 #include "weir/iceberg/partition_tuple.h"
+#include "weir/iceberg/upkeep_properties.h"
 
 namespace weir::iceberg {
 namespace {
 
 using Manifests = std::vector<const ManifestFile*>;
 
-std::unexpected<Error> Expected(const Properties::value_type& property, std::string_view what) {
-  return BadSetting(fmt::format("the table property '{}' is '{}'", property.first,
-                                Printable(property.second, 80)),
-                    fmt::format("set it to {}", what));
-}
-
-Status ReadCount(const Properties& properties, const std::string& name, std::int64_t& count) {
+void ReadCount(const Properties& properties, const std::string& name, std::int64_t& count) {
   const auto found = properties.find(name);
-  if (found == properties.end()) return {};
-  count = ParseInt64(found->second).value_or(-1);
-  if (count < 0) return Expected(*found, "a whole number that is not negative");
-  return {};
+  if (found == properties.end()) return;
+  count = ParseInt64(ReadableValue(name, found->second)).value_or(count);
 }
 
 /// Keeps the smallest, up to one manifest's worth, which bounds the work of a commit. One that
@@ -51,13 +41,11 @@ void KeepCheapMerge(Manifests& small, std::int64_t target_bytes) {
 
 Result<ManifestOptions> ReadManifestOptions(const Properties& properties) {
   ManifestOptions options;
-  WEIR_TRY(ReadCount(properties, "commit.manifest.target-size-bytes", options.target_bytes));
-  WEIR_TRY(ReadCount(properties, "commit.manifest.min-count-to-merge", options.min_count_to_merge));
+  ReadCount(properties, "commit.manifest.target-size-bytes", options.target_bytes);
+  ReadCount(properties, "commit.manifest.min-count-to-merge", options.min_count_to_merge);
   if (const auto found = properties.find("commit.manifest-merge.enabled");
       found != properties.end()) {
-    const std::string text = Lowercase(found->second);
-    if (text != "true" && text != "false") return Expected(*found, "true or false");
-    options.merges = text == "true";
+    options.merges = Lowercase(ReadableValue(found->first, found->second)) == "true";
   }
   return options;
 }

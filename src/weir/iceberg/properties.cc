@@ -12,7 +12,7 @@
 #include "weir/base/text.h"
 #include "weir/base/uri.h"
 #include "weir/iceberg/errors.h"
-#include "weir/iceberg/manifest_merging.h"
+#include "weir/iceberg/upkeep_properties.h"
 #include "weir/storage/file_store.h"
 
 namespace weir::iceberg {
@@ -154,8 +154,7 @@ Result<bool> Apply(const Property& property, HistoryOptions& options) {
   return false;
 }
 
-/// Whether it is about the SQL statements or the retries of other engines, and so asks nothing of
-/// weir.
+/// Whether it is about the SQL statements of other engines, and so asks nothing of weir.
 Result<bool> IsForOthers(const Property& property) {
   const auto is_any = [&](std::initializer_list<std::string_view> names) {
     return std::ranges::contains(names, property.name);
@@ -169,24 +168,7 @@ Result<bool> IsForOthers(const Property& property) {
     WEIR_TRY(property.CheckEither("serializable", "snapshot"));
     return true;
   }
-  if (is_any({"commit.retry.num-retries", "commit.retry.min-wait-ms", "commit.retry.max-wait-ms",
-              "commit.retry.total-timeout-ms", "commit.status-check.num-retries",
-              "commit.status-check.min-wait-ms", "commit.status-check.max-wait-ms",
-              "commit.status-check.total-timeout-ms"})) {
-    WEIR_TRY(property.AsCount());
-    return true;
-  }
   return false;
-}
-
-/// Their values are for ReadManifestOptions() to check.
-bool IsAboutManifests(std::string_view name) {
-  return name == "commit.manifest.target-size-bytes" || name == "commit.manifest-merge.enabled" ||
-         name == "commit.manifest.min-count-to-merge";
-}
-
-bool BindsWriters(std::string_view name) {
-  return name.starts_with("write.") || name.starts_with("commit.") || name.starts_with("history.");
 }
 
 /// Iceberg ignores the level of a codec that has none.
@@ -215,7 +197,9 @@ Result<WriteOptions> ReadWriteOptions(const Properties& properties, const std::s
 
 Result<HistoryOptions> ReadHistoryOptions(const Properties& properties) {
   HistoryOptions options;
-  for (const auto& [name, value] : properties) WEIR_TRY(Apply({name, value}, options));
+  for (const auto& [name, value] : properties) {
+    WEIR_TRY(Apply({name, ReadableValue(name, value)}, options));
+  }
   return options;
 }
 
@@ -228,14 +212,10 @@ Result<Properties> CheckRequestedProperties(Properties properties) {
         "set it to 2, or remove it");
   }
   WriteOptions options;
-  HistoryOptions history;
   for (const auto& [name, value] : properties) {
     WEIR_ASSIGN(const bool is_for_writing, Apply({name, value}, options));
-    WEIR_ASSIGN(const bool is_for_upkeep, Apply({name, value}, history));
     WEIR_ASSIGN(const bool is_for_others, IsForOthers({name, value}));
-    const bool is_known =
-        is_for_writing || is_for_upkeep || is_for_others || IsAboutManifests(name);
-    if (!is_known && BindsWriters(name)) {
+    if (!is_for_writing && !is_for_others && name.starts_with("write.")) {
       return NotSupported(
           fmt::format("the table property '{}' = '{}' is not supported", Printable(name),
                       Printable(value, 80)),
@@ -243,7 +223,6 @@ Result<Properties> CheckRequestedProperties(Properties properties) {
     }
   }
   WEIR_TRY(SettleLevel(options.parquet));
-  WEIR_TRY(ReadManifestOptions(properties));
   return properties;
 }
 

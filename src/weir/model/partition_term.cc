@@ -32,6 +32,7 @@ constexpr std::array<Spelling, 8> kSpellings = {{{kIdentity, "identity", ""},
                                                  {kVoid, "void", "_null"}}};
 
 constexpr std::string_view kPunctuation = "(),` \t\r\n";
+constexpr std::string_view kQuotes = "\"'";
 constexpr std::string_view kForms =
     "write COLUMN, year(COLUMN), month(COLUMN), day(COLUMN), hour(COLUMN), bucket(N, COLUMN) or "
     "truncate(N, COLUMN), perhaps with 'as NAME'; put an odd name in backticks";
@@ -59,7 +60,8 @@ bool LooksLikeNumber(std::string_view text) {
 }
 
 std::string Quoted(std::string_view name) {
-  if (name.find_first_of(kPunctuation) == std::string_view::npos && !LooksLikeNumber(name)) {
+  if (name.find_first_of(kPunctuation) == std::string_view::npos &&
+      name.find_first_of(kQuotes) == std::string_view::npos && !LooksLikeNumber(name)) {
     return std::string(name);
   }
   std::string quoted = "`";
@@ -69,7 +71,7 @@ std::string Quoted(std::string_view name) {
 
 struct Word {
   std::string text;
-  /// Some of it was in backticks, so it is a name.
+  /// Some of it was in backticks or quotes, so it is a name.
   bool quoted = false;
 
   [[nodiscard]] bool is_number() const { return !quoted && LooksLikeNumber(text); }
@@ -144,23 +146,38 @@ class TermParser {
   Result<Word> TakeWord() {
     rest_ = Trim(rest_);
     Word word;
-    bool in_backticks = false;
-    for (; !rest_.empty(); rest_.remove_prefix(1)) {
-      if (in_backticks && rest_.starts_with("``")) {
-        word.text += '`';
-        rest_.remove_prefix(1);
-      } else if (rest_.front() == '`') {
-        in_backticks = !in_backticks;
+    while (!rest_.empty()) {
+      const char next = rest_.front();
+      const bool begins_name = word.text.empty() || word.text.ends_with('.');
+      if (next == '`' || (begins_name && kQuotes.contains(next))) {
+        WEIR_ASSIGN(const std::string name, TakeQuoted());
+        word.text += name;
         word.quoted = true;
-      } else if (in_backticks || !kPunctuation.contains(rest_.front())) {
-        word.text += rest_.front();
-      } else {
+      } else if (kPunctuation.contains(next)) {
         break;
+      } else {
+        word.text += next;
+        rest_.remove_prefix(1);
       }
     }
-    if (in_backticks) return Wrong("a backtick is not closed");
     if (word.text.empty()) return Wrong("a name is missing");
     return word;
+  }
+
+  /// Within it, a doubled mark stands for one.
+  Result<std::string> TakeQuoted() {
+    const char mark = rest_.front();
+    std::string name;
+    while (true) {
+      const std::size_t end = rest_.find(mark, 1);
+      if (end == std::string_view::npos) {
+        return Wrong(mark == '`' ? "a backtick is not closed" : "a quote is not closed");
+      }
+      name += rest_.substr(1, end - 1);
+      rest_.remove_prefix(end + 1);
+      if (!rest_.starts_with(mark)) return name;
+      name += mark;
+    }
   }
 
   bool Take(char mark) {

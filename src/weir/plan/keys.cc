@@ -45,6 +45,7 @@ class KeyChecker {
       sink_.primary_key = Carried().value_or(Names());
     }
     if (is_table()) SettleTableKey(plan_, diagnostics_);
+    if (is_table() && sink_.primary_key.empty()) WarnOfAppending(plan_.pipeline, diagnostics_);
     if (kafka_ != nullptr) SettleKafkaKey();
   }
 

@@ -38,4 +38,21 @@ void SettleTableKey(Plan& plan, Diagnostics& diagnostics) {
   if (!diagnostics.has_errors()) SettleTombstones(plan, key, diagnostics);
 }
 
+void WarnOfAppending(const Pipeline& pipeline, Diagnostics& diagnostics) {
+  const SinkSpec& sink = pipeline.sink;
+  if (!pipeline.source.primary_key.empty()) {
+    diagnostics.AddWarning(
+        "keys-repeat", sink.location,
+        "the source has a primary key and the table has none, so rows are appended and keys will "
+        "repeat",
+        "for upserts, give the output the key too: the tag primary-key on the expose's columns, "
+        "the sink's primary_keys, or in a SeaTunnel job iceberg.table.primary-keys");
+  }
+  if (std::get<IcebergSinkSpec>(sink.connector).deletes == DeleteMode::kEquality) {
+    diagnostics.AddWarning("no-effect", sink.location,
+                           "'deletes' has no effect on an output with no primary key",
+                           "remove it, or declare the key");
+  }
+}
+
 }  // namespace weir

@@ -15,4 +15,7 @@ bool FeedsTableKey(const Pipeline& pipeline, const Wire& wire);
 /// Checks the types of the sink's key, makes its columns required, and lets tombstones delete.
 void SettleTableKey(Plan& plan, Diagnostics& diagnostics);
 
+/// For an Iceberg table with no key: warns of what suggests that upserts were meant.
+void WarnOfAppending(const Pipeline& pipeline, Diagnostics& diagnostics);
+
 }  // namespace weir

@@ -40,6 +40,10 @@ Result<bool> ResetPipeline(const Pipeline& pipeline, const Start& start,
         "the positions of the pipeline's other sources are forgotten, because " +
         stored.error().message);
   }
+  WEIR_ASSIGN(const TargetOutlook outlook, sink->Inspect());
+  for (const std::string& change : outlook.changes) {
+    proposal.consequences.push_back("in the target: " + change);
+  }
   if (!confirm(proposal.consequences)) return false;
 
   WEIR_TRY(sink->Prepare());

@@ -10,7 +10,8 @@
 
 namespace weir {
 
-/// Hears what a reset would skip or repeat, a sentence each, and says whether to go on.
+/// Hears what a reset would skip, repeat or change in the target, a sentence each, and says whether
+/// to go on.
 using ConfirmReset = std::function<bool(const std::vector<std::string>& consequences)>;
 
 /// Moves a pipeline's stored positions to `start`. Returns whether it committed, which it does not

@@ -197,12 +197,7 @@ def test_it_needs_a_table_that_exists(weir, local_table, tmp_path):
         ("write.delete.granularity", "file", "not-supported"),
         ("write.delete.format.default", "avro", "not-supported"),
         ("write.delete.parquet.compression-codec", "gzip", "not-supported"),
-        ("history.expire.max-age", "1", "not-supported"),
-        ("commit.manifests", "1", "not-supported"),
         ("write.merge.mode", "eager", "bad-setting"),
-        ("history.expire.min-snapshots-to-keep", "0", "bad-setting"),
-        ("commit.manifest.min-count-to-merge", "few", "bad-setting"),
-        ("gc.enabled", "no", "bad-setting"),
         ("weir.anchors.events", "{}", "bad-setting"),
     ],
 )

@@ -159,7 +159,8 @@ def test_listed_fields_with_no_key_keep_every_row(weir, job, topic, local_table)
     file = job(record_key())
     del file["sink"]["schema"]["primary_keys"]
     outcome = run(weir, file)
-    assert (outcome.warnings, outcome.data["tombstones"]) == ([], 1)
+    assert [warning["code"] for warning in outcome.warnings] == ["keys-repeat"]
+    assert outcome.data["tombstones"] == 1
     assert_rows(local_table.rows(), [row(1, "a"), row(1, "b")])
 
 

@@ -19,6 +19,7 @@
 #include "weir/iceberg/upkeep/expired_files.h"
 #include "weir/iceberg/upkeep/orphans.h"
 #include "weir/iceberg/upkeep/stop.h"
+#include "weir/iceberg/upkeep_properties.h"
 #include "weir/storage/local.h"
 
 namespace weir {
@@ -68,6 +69,7 @@ class Maintainer {
 
   Status Run() {
     WEIR_TRY(Load());
+    iceberg::WarnOfUpkeepProperties(table_.metadata.properties, spec_.table_properties);
     if (options_.orphan_age && !policy_.removes_files) {
       return Fail(ErrorKind::kInvalid, "gc-disabled",
                   target_.description() + " forbids removing its files, by 'gc.enabled'",

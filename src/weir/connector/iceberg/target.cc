@@ -15,6 +15,7 @@
 #include "weir/iceberg/fit.h"
 #include "weir/iceberg/rest_client.h"
 #include "weir/iceberg/spec_evolution.h"
+#include "weir/iceberg/upkeep_properties.h"
 
 namespace weir {
 
@@ -111,6 +112,7 @@ Status IcebergTarget::Prepare() {
     }
     evolution = std::move(rest);
   }
+  iceberg::WarnOfUpkeepProperties(table.metadata.properties, properties_);
   return Adopt(table.metadata);
 }
 
@@ -188,18 +190,7 @@ Result<Evolution> IcebergTarget::Evolve(const iceberg::Layout& layout, const Pro
   WEIR_TRY(CheckFormatVersion(table, description_));
   WEIR_TRY(CheckTransforms(table, !layout.key.empty(), description_));
   Evolution evolution = iceberg::PlanEvolution(layout, table);
-  if (!evolution.refusals.empty()) {
-    iceberg::Layout evolving = layout_;
-    evolving.evolves = true;
-    const bool could_evolve =
-        !layout_.evolves && iceberg::PlanEvolution(evolving, table).refusals.empty();
-    return Mismatch(
-        evolution.refusals,
-        could_evolve
-            ? "alter the table, or let weir do it with `iceberg.evolve: true` (in a SeaTunnel job, "
-              "iceberg.table.schema-evolution-enabled)"
-            : "change the output or the table so that they agree, or write to another table");
-  }
+  if (!evolution.refusals.empty()) return Mismatch(evolution.refusals, SuggestFit(layout_, table));
   WEIR_TRY(OptionsFor(table));
   SetDifferingProperties(properties, table.properties, evolution);
   return evolution;

@@ -20,7 +20,11 @@ Result<Properties> CheckTargetSettings(const IcebergSinkSpec& spec) {
     return iceberg::BadSetting("an Iceberg target needs a database and a table", "name both");
   }
   if (!spec.location.empty()) WEIR_TRY(iceberg::CheckLocation(spec.location));
-  WEIR_ASSIGN(Properties properties, iceberg::CheckRequestedProperties(spec.table_properties));
+  return CheckTableProperties(spec.table_properties);
+}
+
+Result<Properties> CheckTableProperties(Properties requested) {
+  WEIR_ASSIGN(Properties properties, iceberg::CheckRequestedProperties(std::move(requested)));
   for (const auto& [name, value] : properties) {
     if (name.starts_with(PositionsKey("")) || name.starts_with(AnchorsKey(""))) {
       return iceberg::BadSetting(
@@ -59,6 +63,21 @@ Status CheckTransforms(const iceberg::TableMetadata& table, bool is_keyed,
     }
   }
   return {};
+}
+
+std::string SuggestFit(iceberg::Layout layout, const iceberg::TableMetadata& table) {
+  const auto fits = [&] { return iceberg::PlanEvolution(layout, table).refusals.empty(); };
+  if (!layout.evolves) {
+    layout.evolves = true;
+    if (fits()) {
+      return "alter the table, or let weir do it with `iceberg.evolve: true` (in a SeaTunnel job, "
+             "iceberg.table.schema-evolution-enabled)";
+    }
+  } else if (layout.partitions && !fits()) {
+    for (PartitionTerm& term : *layout.partitions) term.name.clear();
+    if (fits()) return "give the partition field another name, or none; nothing else has to change";
+  }
+  return "change the output or the table so that they agree, or write to another table";
 }
 
 void SetDifferingProperties(const Properties& wanted, const Properties& stored,

@@ -32,7 +32,12 @@ std::optional<PartitionTerm> ReadSpecField(SettingsReader& reader, const Node& f
                       fmt::format("'{}' is only for the transform {}", key, owner), "remove it");
       continue;
     }
-    reader.Require(field, key, true);
+    if (!field[key].exists()) {
+      reader.AddError(
+          field, "missing-setting",
+          fmt::format("the partitionSpec entry for {} needs '{}', since its transform is {}",
+                      Quoted(field["sourceColumn"].text), key, owner));
+    }
     const std::optional<std::int64_t> parameter = ReadPositive(reader, field[key], kMostInt);
     if (!parameter) return std::nullopt;
     transform += fmt::format("[{}]", *parameter);
