@@ -15,6 +15,7 @@
 #include "weir/columnar/arrow_type.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/little_endian.h"
+#include "weir/iceberg/name_mapping.h"
 #include "weir/iceberg/partition_tuple.h"
 #include "weir/iceberg/schema.h"
 
@@ -71,6 +72,17 @@ Result<ArrayPtr> Filled(const ArrayPtr& read, const Field& field, const Constant
   return std::make_shared<arrow::StructArray>(ToArrow(field.type), read->length(), children);
 }
 
+/// The same values, as a type that differs in the names of its fields.
+std::shared_ptr<arrow::ArrayData> Renamed(const arrow::ArrayData& values,
+                                          const std::shared_ptr<arrow::DataType>& type) {
+  std::shared_ptr<arrow::ArrayData> renamed = values.Copy();
+  renamed->type = type;
+  for (int index = 0; index < type->num_fields(); ++index) {
+    renamed->child_data[index] = Renamed(*values.child_data[index], type->field(index)->type());
+  }
+  return renamed;
+}
+
 }  // namespace
 
 Status CheckParquet(const LiveFile& file) {
@@ -78,6 +90,15 @@ Status CheckParquet(const LiveFile& file) {
   return NotSupported(fmt::format("the table has the {} file {}, and only Parquet is supported",
                                   Printable(file.format), Printable(file.uri)),
                       "read the table with another engine, or compact it there");
+}
+
+Result<bool> HasColumn(const Table& table, const LiveFile& file, const Field& column) {
+  WEIR_ASSIGN(auto input, table.store->Open(file.uri));
+  WEIR_ASSIGN(const Schema stored, ReadParquetSchema(std::move(input), file.uri));
+  WEIR_ASSIGN(const Schema wanted, WithStoredNames(table.metadata, {column}, stored));
+  return std::ranges::any_of(stored, [&](const Field& each) {
+    return each.id >= 0 ? each.id == column.id : each.name == wanted.front().name;
+  });
 }
 
 Result<FileRows> FileRows::Open(const Table& table, const LiveFile& file, const Schema& fields) {
@@ -97,12 +118,24 @@ Result<FileRows> FileRows::Open(const Table& table, const LiveFile& file, const 
   Schema stored = fields;
   MakeOptional(stored, rows.constants_);
   WEIR_ASSIGN(auto input, table.store->Open(file.uri));
+  if (table.metadata.properties.contains(kNameMapping)) {
+    rows.renamed_ = ToArrow(stored);
+    WEIR_ASSIGN(const Schema columns, ReadParquetSchema(input, file.uri));
+    WEIR_ASSIGN(stored, WithStoredNames(table.metadata, stored, columns));
+  }
   WEIR_ASSIGN(rows.reader_, ParquetReader::Open(std::move(input), stored, file.uri));
   return rows;
 }
 
 Result<std::shared_ptr<arrow::RecordBatch>> FileRows::Next() {
   WEIR_ASSIGN(auto batch, reader_->Next());
+  if (batch && renamed_) {
+    arrow::ArrayDataVector values;
+    for (int index = 0; index < batch->num_columns(); ++index) {
+      values.push_back(Renamed(*batch->column_data(index), renamed_->field(index)->type()));
+    }
+    batch = arrow::RecordBatch::Make(renamed_, batch->num_rows(), std::move(values));
+  }
   if (!batch || constants_.empty()) return batch;
   arrow::ArrayVector columns;
   for (int index = 0; index < batch->num_columns(); ++index) {

@@ -1,5 +1,6 @@
 #include "weir/iceberg/live_files.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -46,17 +47,17 @@ Result<LiveFiles::Difference> LiveFiles::Refresh(const Table& table) {
 
   // Adding comes first, so that a file which only moves to another manifest is no difference.
   Difference difference;
-  std::map<std::string, std::vector<std::string>> listed;
+  std::map<std::string, std::vector<Entry>> listed;
   for (auto& [manifest, files] : read) {
-    std::vector<std::string>& uris = listed[manifest];
+    std::vector<Entry>& entries = listed[manifest];
     for (LiveFile& file : std::exchange(files, {})) {
-      uris.push_back(file.uri);
+      entries.push_back({.uri = file.uri, .sequence = file.sequence});
       Add(std::move(file), difference);
     }
   }
   for (const std::string& manifest : kept) listed.insert(listed_.extract(manifest));
-  for (const auto& [manifest, uris] : listed_) {
-    for (const std::string& uri : uris) Drop(uri, difference);
+  for (const auto& [manifest, entries] : listed_) {
+    for (const Entry& entry : entries) Drop(entry, difference);
   }
   listed_ = std::move(listed);
   manifests_ = std::move(manifests);
@@ -68,21 +69,35 @@ Result<LiveFiles::Difference> LiveFiles::Refresh(const Table& table) {
 void LiveFiles::Add(LiveFile file, Difference& difference) {
   const auto [place, is_new] = files_.try_emplace(file.uri);
   LiveFile& known = place->second;
-  if (!is_new) ++repeats_[file.uri];
-  // Other deletes apply to a file that was removed and added again.
-  const bool is_added_again = !is_new && known.sequence != file.sequence;
-  if (is_added_again) difference.removed.push_back(known);
-  if (is_new || is_added_again) difference.added.push_back(file);
-  known = std::move(file);
+  if (is_new) {
+    difference.added.push_back(file);
+    known = std::move(file);
+    return;
+  }
+  // Other deletes apply to a file that is added again.
+  if (file.sequence > known.sequence) {
+    difference.removed.push_back(known);
+    difference.added.push_back(file);
+  }
+  if (file.sequence >= known.sequence) std::swap(known, file);
+  repeats_[known.uri].push_back(std::move(file));
 }
 
-void LiveFiles::Drop(const std::string& uri, Difference& difference) {
-  const auto repeated = repeats_.find(uri);
+void LiveFiles::Drop(const Entry& entry, Difference& difference) {
+  const auto repeated = repeats_.find(entry.uri);
   if (repeated == repeats_.end()) {
-    difference.removed.push_back(std::move(files_.extract(uri).mapped()));
-  } else if (--repeated->second == 0) {
-    repeats_.erase(repeated);
+    difference.removed.push_back(std::move(files_.extract(entry.uri).mapped()));
+    return;
   }
+  std::vector<LiveFile>& others = repeated->second;
+  auto gone = std::ranges::find(others, entry.sequence, &LiveFile::sequence);
+  if (gone == others.end()) {
+    gone = std::ranges::max_element(others, {}, &LiveFile::sequence);
+    difference.added.push_back(*gone);
+    difference.removed.push_back(std::exchange(files_.at(entry.uri), *gone));
+  }
+  others.erase(gone);
+  if (others.empty()) repeats_.erase(repeated);
 }
 
 }  // namespace weir::iceberg

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -22,20 +23,28 @@ class LiveFiles {
   /// failure changes nothing.
   [[nodiscard]] Result<Difference> Refresh(const Table& table);
 
-  /// By URI.
+  /// By URI. Of a file that is listed more than once, the entry with the highest sequence number.
   [[nodiscard]] const std::map<std::string, LiveFile>& files() const { return files_; }
+  /// The other entries of such files. Readers take each entry for a file of its own.
+  [[nodiscard]] const std::map<std::string, std::vector<LiveFile>>& repeats() const {
+    return repeats_;
+  }
   [[nodiscard]] const std::vector<ManifestFile>& manifests() const { return manifests_; }
 
  private:
+  struct Entry {
+    std::string uri;
+    std::int64_t sequence = 0;
+  };
+
   void Add(LiveFile file, Difference& difference);
-  void Drop(const std::string& uri, Difference& difference);
+  void Drop(const Entry& entry, Difference& difference);
 
   std::map<std::string, LiveFile> files_;
   std::vector<ManifestFile> manifests_;
-  /// The URIs of the live files of each manifest.
-  std::map<std::string, std::vector<std::string>> listed_;
-  /// How often a file is listed beyond the first time; absent for 0.
-  std::map<std::string, int> repeats_;
+  /// The live files of each manifest.
+  std::map<std::string, std::vector<Entry>> listed_;
+  std::map<std::string, std::vector<LiveFile>> repeats_;
   std::string manifest_list_;
   /// Of each spec's fields. Partition values take another form when one is promoted.
   std::map<int, std::vector<TypeKind>> partition_kinds_;

@@ -18,6 +18,7 @@
 #include "weir/iceberg/equality_deletes.h"
 #include "weir/iceberg/file_rows.h"
 #include "weir/iceberg/layout.h"
+#include "weir/iceberg/name_mapping.h"
 #include "weir/iceberg/position_deletes.h"
 
 namespace weir::iceberg {
@@ -34,9 +35,8 @@ struct Scope {
 /// only a bit for each row of the files to come.
 class MaskedRows final : public LiveRows {
  public:
-  MaskedRows(Table table, Schema fields, std::vector<LiveFile> data_files)
-      : table_(std::move(table)), fields_(std::move(fields)) {
-    for (LiveFile& file : data_files) data_.push_back({.file = std::move(file)});
+  MaskedRows(Table table, Schema fields, std::vector<MaskedFile> data_files)
+      : table_(std::move(table)), fields_(std::move(fields)), data_(std::move(data_files)) {
     for (MaskedFile& masked : data_) {
       whole_.data.push_back(&masked);
       partitions_[masked.file.partition].data.push_back(&masked);
@@ -161,8 +161,19 @@ class MaskedRows final : public LiveRows {
 Result<std::unique_ptr<LiveRows>> LiveRows::Open(const Table& table, const Schema& fields,
                                                  std::vector<LiveFile> data_files,
                                                  std::vector<LiveFile> delete_files) {
-  for (const LiveFile& file : data_files) WEIR_TRY(CheckParquet(file));
+  std::vector<MaskedFile> masked;
+  masked.reserve(data_files.size());
+  for (LiveFile& file : data_files) masked.push_back({.file = std::move(file)});
+  return OpenMasked(table, fields, std::move(masked), std::move(delete_files));
+}
+
+Result<std::unique_ptr<LiveRows>> LiveRows::OpenMasked(const Table& table, const Schema& fields,
+                                                       std::vector<MaskedFile> data_files,
+                                                       std::vector<LiveFile> delete_files) {
+  for (const MaskedFile& masked : data_files) WEIR_TRY(CheckParquet(masked.file));
   Table needed{.store = table.store};
+  const auto mapping = table.metadata.properties.find(kNameMapping);
+  if (mapping != table.metadata.properties.end()) needed.metadata.properties.insert(*mapping);
   needed.metadata.schema = table.metadata.schema;
   needed.metadata.specs = table.metadata.specs;
   needed.metadata.document = table.metadata.document;

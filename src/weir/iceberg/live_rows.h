@@ -8,6 +8,7 @@
 
 #include "weir/base/result.h"
 #include "weir/iceberg/catalog.h"
+#include "weir/iceberg/equality_deletes.h"
 #include "weir/iceberg/manifest.h"
 
 namespace weir::iceberg {
@@ -30,6 +31,10 @@ class LiveRows {
   static Result<std::unique_ptr<LiveRows>> Open(const Table& table, const Schema& fields,
                                                 std::vector<LiveFile> data_files,
                                                 std::vector<LiveFile> delete_files);
+  /// The same, of files to which some deletes have been applied already.
+  static Result<std::unique_ptr<LiveRows>> OpenMasked(const Table& table, const Schema& fields,
+                                                      std::vector<MaskedFile> data_files,
+                                                      std::vector<LiveFile> delete_files);
   virtual ~LiveRows() = default;
 
   [[nodiscard]] virtual Result<Rows> Next() = 0;

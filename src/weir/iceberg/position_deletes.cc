@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -84,8 +85,22 @@ Result<RowsByFile> ReadPositionDeletes(FileStore& store, const LiveFile& deletes
   return rows;
 }
 
-Result<std::vector<NewFile>> WritePositionDeletes(RowsByFile rows, const Partition& partition,
+Result<std::vector<NewFile>> WritePositionDeletes(std::map<Partition, RowsByFile> rows,
                                                   const TableMetadata& table) {
+  std::vector<NewFile> files;
+  if (rows.empty()) return files;
+  for (auto& [partition, own] : rows) {
+    WEIR_ASSIGN(auto written, WriteUnsyncedPositionDeletes(std::move(own), partition, table));
+    std::ranges::move(written, std::back_inserter(files));
+  }
+  WEIR_ASSIGN(const WriteOptions options, ReadWriteOptions(table.properties, table.location));
+  WEIR_TRY(SyncFiles(files, options));
+  return files;
+}
+
+Result<std::vector<NewFile>> WriteUnsyncedPositionDeletes(RowsByFile rows,
+                                                          const Partition& partition,
+                                                          const TableMetadata& table) {
   std::erase_if(rows, [](const auto& entry) { return entry.second.empty(); });
   for (auto& [uri, positions] : rows) SortWithoutRepeats(positions);
   const auto spec = table.specs.find(partition.spec_id);
@@ -101,7 +116,7 @@ Result<std::vector<NewFile>> WritePositionDeletes(RowsByFile rows, const Partiti
       .content = FileContent::kPositionDeletes, .spec = spec->second, .values = partition.values};
   DataWriter writer(DeleteSchema(), std::move(options), std::move(kind));
   WEIR_TRY(WriteSorted(rows, writer));
-  WEIR_ASSIGN(std::vector<NewFile> files, writer.Finish());
+  WEIR_ASSIGN(std::vector<NewFile> files, writer.FinishUnsynced());
   if (rows.size() == 1) {
     for (NewFile& file : files) file.data.referenced_file = rows.begin()->first;
   }

@@ -28,8 +28,12 @@ Status ForEachPositionDelete(
 /// Each file's positions ascend.
 Result<RowsByFile> ReadPositionDeletes(FileStore& store, const LiveFile& deletes);
 
-/// The delete files for rows of the data files of one partition, in any order and with repeats.
-Result<std::vector<NewFile>> WritePositionDeletes(RowsByFile rows, const Partition& partition,
+/// The delete files for rows of each partition's data files, in any order and with repeats.
+Result<std::vector<NewFile>> WritePositionDeletes(std::map<Partition, RowsByFile> rows,
                                                   const TableMetadata& table);
+/// Those of one partition, for a caller that passes them to SyncFiles().
+Result<std::vector<NewFile>> WriteUnsyncedPositionDeletes(RowsByFile rows,
+                                                          const Partition& partition,
+                                                          const TableMetadata& table);
 
 }  // namespace weir::iceberg

@@ -66,7 +66,7 @@ def test_a_rollback_brings_back_a_row_that_was_deleted_at_the_start(
         other.commit([delete(2)])
         other.end()
     second = PipedRun(weir, local_table)
-    second.running.until_logged("indexed 2 keys")
+    second.running.until_logged("indexed the keys of 2 rows")
     java.rollback(local_table, before)
     second.commit([update(row(2, 1))])
     assert_rows(local_table.rows(), [row(2, 1), row(3), row(4)])

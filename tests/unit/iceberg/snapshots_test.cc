@@ -12,6 +12,7 @@
 #include "weir/iceberg/live_files.h"
 #include "weir/iceberg/manifest_merging.h"
 #include "weir/iceberg/pending_snapshot.h"
+#include "weir/iceberg/upkeep/compactor.h"
 #include "weir/model/partition_term.h"
 
 namespace weir::iceberg {
@@ -182,6 +183,24 @@ TEST_F(SnapshotsTest, LiveFilesTellOnlyWhatHasChanged) {
               testing::UnorderedElementsAre(testing::Field(&LiveFile::uri, second),
                                             testing::Field(&LiveFile::uri, third)));
   EXPECT_THAT(live.files(), ElementsAre(testing::Key(first)));
+}
+
+TEST_F(SnapshotsTest, AFileThatIsListedAgainNoLongerFitsItsRewrite) {
+  Create();
+  const std::string uri = Add(Files({1}));
+  const Table once = Load();
+  Rewrite rewrite{.snapshot_id = once.metadata.current()->id, .sequence = 1};
+  rewrite.inputs.insert(uri);
+  Compactor compactor;
+  EXPECT_EQ(compactor.Fits(rewrite, once), true);
+
+  std::vector<NewFile> again = Files({1});
+  again[0].data.uri = uri;
+  Add(std::move(again));
+  EXPECT_EQ(compactor.Fits(rewrite, Load()), false);
+  EXPECT_EQ(compactor.files().Find(uri)->sequence, 2);
+  // A rollback leaves the first entry.
+  EXPECT_EQ(compactor.Fits(rewrite, once), true);
 }
 
 TEST_F(SnapshotsTest, LiveFilesFollowAPromotedPartition) {

@@ -87,8 +87,8 @@ Status IcebergCommitter::IndexKeys(TableKeys::Options options) {
       target_.LoadExisting().and_then([&](const Table& table) { return keys_->Follow(table); });
   if (read) {
     if (keys_->rows() > 0) {
-      Log(LogLevel::kInfo,
-          fmt::format("indexed {} of {}", Counted(keys_->rows(), "key"), target_.description()));
+      Log(LogLevel::kInfo, fmt::format("indexed the keys of {} of {}",
+                                       Counted(keys_->rows(), "row"), target_.description()));
     }
     return {};
   }

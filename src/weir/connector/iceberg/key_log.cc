@@ -1,7 +1,6 @@
 #include "weir/connector/iceberg/key_log.h"
 
 #include <algorithm>
-#include <iterator>
 #include <memory>
 #include <utility>
 
@@ -57,13 +56,7 @@ void DeadRows::Add(std::span<const RowPlace> rows, std::span<const RowFile> file
 }
 
 Result<std::vector<iceberg::NewFile>> DeadRows::Write(const iceberg::TableMetadata& table) {
-  std::vector<iceberg::NewFile> files;
-  for (auto& [partition, rows] : std::exchange(rows_, {})) {
-    WEIR_ASSIGN(std::vector<iceberg::NewFile> written,
-                iceberg::WritePositionDeletes(std::move(rows), partition, table));
-    std::ranges::move(written, std::back_inserter(files));
-  }
-  return files;
+  return iceberg::WritePositionDeletes(std::exchange(rows_, {}), table);
 }
 
 }  // namespace weir

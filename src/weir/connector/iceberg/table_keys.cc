@@ -12,7 +12,9 @@
 
 #include "weir/base/text.h"
 #include "weir/base/units.h"
+#include "weir/iceberg/file_rows.h"
 #include "weir/iceberg/live_rows.h"
+#include "weir/iceberg/name_mapping.h"
 
 namespace weir {
 namespace {
@@ -71,12 +73,32 @@ Schema AsNowStored(Schema key, const Schema& table) {
   return key;
 }
 
+/// A column that the file lacks reads as null, and an upsert would never find those rows.
+Status CheckHasKey(const iceberg::Table& table, const LiveFile& file, const Schema& key,
+                   const arrow::RecordBatch& rows) {
+  const Schema& columns = table.metadata.schema;
+  for (int index = 0; index < rows.num_columns(); ++index) {
+    if (rows.column_data(index)->GetNullCount() < rows.num_rows()) continue;
+    const auto column = std::ranges::find(columns, key[index].id, &Field::id);
+    if (column == columns.end() || !column->required) continue;
+    WEIR_ASSIGN(const bool has_column, iceberg::HasColumn(table, file, *column));
+    if (has_column) continue;
+    return Fail(ErrorKind::kExternal, "key-column-missing",
+                fmt::format("the data file {} lacks the key column '{}', which its table requires",
+                            Printable(file.uri), Printable(column->name)),
+                fmt::format("if the file has it under another name, add that to the table property "
+                            "'{}'; otherwise remove the file from the table",
+                            iceberg::kNameMapping));
+  }
+  return {};
+}
+
 }  // namespace
 
 Status TableKeys::Follow(const iceberg::Table& table) {
   if (complete_ && table.metadata.current_snapshot_id == snapshot_id_) return {};
   WEIR_ASSIGN(iceberg::LiveFiles::Difference difference, live_.Refresh(table));
-  DropStaleFiles(table.metadata, std::move(difference.removed));
+  DropStaleFiles(table.metadata, std::move(difference));
   snapshot_id_ = table.metadata.current_snapshot_id;
   Status read = ReadNewFiles(table);
   complete_ = read.has_value();
@@ -122,7 +144,9 @@ void TableKeys::NoteLanded(const KeyChanges& changes, std::int64_t snapshot_id) 
   snapshot_id_ = snapshot_id;
 }
 
-void TableKeys::DropStaleFiles(const iceberg::TableMetadata& table, std::vector<LiveFile> removed) {
+void TableKeys::DropStaleFiles(const iceberg::TableMetadata& table,
+                               iceberg::LiveFiles::Difference difference) {
+  std::vector<LiveFile>& removed = difference.removed;
   const std::map<std::string, LiveFile>& live = live_.files();
   for (LiveFile& file : std::exchange(own_deletes_, {})) {
     if (!live.contains(file.uri)) removed.push_back(std::move(file));
@@ -133,10 +157,18 @@ void TableKeys::DropStaleFiles(const iceberg::TableMetadata& table, std::vector<
       if (file.content != FileContent::kData) undone.Add(file);
     }
   }
+  // Earlier deletes do not hold for a file that is added again.
+  std::set<std::string> added_again;
+  for (const LiveFile& file : removed) added_again.insert(file.uri);
+  for (const LiveFile& file : difference.added) {
+    if (live_.repeats().contains(file.uri)) added_again.insert(file.uri);
+  }
   std::vector<std::uint32_t> stale;
   for (const auto& [uri, number] : numbers_) {
     const auto file = live.find(uri);
-    if (file == live.end() || undone.Covers(file->second)) stale.push_back(number);
+    if (file == live.end() || added_again.contains(uri) || undone.Covers(file->second)) {
+      stale.push_back(number);
+    }
   }
   Drop(stale);
 }
@@ -171,6 +203,7 @@ Status TableKeys::ReadKeys(const iceberg::Table& table, const std::vector<LiveFi
       numbers.push_back(Enlist({.uri = file.uri, .partition = file.partition}));
     }
     if (!rows.batch) return {};
+    WEIR_TRY(CheckHasKey(table, data[rows.file], options_.key, *rows.batch));
     WEIR_TRY(CheckRoom(rows.batch->num_rows()));
     const std::vector<KeyHash> keys = HashKeys(rows.batch->column_data(), options_.seed);
     for (std::size_t i = 0; i < keys.size(); ++i) {

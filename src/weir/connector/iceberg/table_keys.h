@@ -42,7 +42,8 @@ class TableKeys {
 
  private:
   /// Drops the files that are gone, and those in which a deleted row may be back.
-  void DropStaleFiles(const iceberg::TableMetadata& table, std::vector<iceberg::LiveFile> removed);
+  void DropStaleFiles(const iceberg::TableMetadata& table,
+                      iceberg::LiveFiles::Difference difference);
   [[nodiscard]] Status ReadNewFiles(const iceberg::Table& table);
   /// `numbers` gains the number of each file before the first of its rows is added.
   [[nodiscard]] Status ReadKeys(const iceberg::Table& table,

@@ -64,6 +64,11 @@ class Planner {
         }
       }
     }
+    for (const LiveFile* file : files.RepeatedData()) {
+      scopes_[file->partition].sequences.insert(file->sequence);
+      whole_table_.sequences.insert(file->sequence);
+    }
+    for (const LiveFile* file : files.global_deletes()) global_deletes_->push_back(*file);
   }
 
   CompactionPlan Plan() {
@@ -148,12 +153,15 @@ class Planner {
 
   void AddDataTask(const std::vector<Candidate>& group) {
     CompactionTask& task = tasks_.emplace_back();
+    task.global_deletes = global_deletes_;
     std::set<const LiveFile*> seen;
     for (const Candidate& candidate : group) {
       task.inputs.push_back(*candidate.file);
       leaving_.insert(candidate.file->uri);
       for (const LiveFile* deletes : files_.DeletesOf(*candidate.file)) {
-        if (seen.insert(deletes).second) task.deletes.push_back(*deletes);
+        const bool is_global = deletes->content == FileContent::kEqualityDeletes &&
+                               files_.IsGlobal(deletes->partition);
+        if (!is_global && seen.insert(deletes).second) task.deletes.push_back(*deletes);
       }
     }
   }
@@ -162,12 +170,14 @@ class Planner {
     std::vector<Candidate> candidates;
     for (const LiveFile* file : members.position_deletes) {
       Candidate candidate{.file = file, .bytes = file->bytes};
-      bool stays_in_partition = true;
+      bool can_merge = true;
       for (const auto& [data, rows] : files_.TargetsOf(*file)) {
         candidate.rows += rows;
-        stays_in_partition = stays_in_partition && data->partition == file->partition;
+        // A merge raises its sequence number, perhaps past another entry of a repeated file.
+        can_merge =
+            can_merge && data->partition == file->partition && !files_.IsRepeated(data->uri);
       }
-      if (stays_in_partition) candidates.push_back(candidate);
+      if (can_merge) candidates.push_back(candidate);
     }
     MergeDeletes(std::move(candidates), EagernessFor(SequencesOf({&members.position_deletes})));
   }
@@ -233,6 +243,8 @@ class Planner {
   std::int64_t cold_;
   std::map<Partition, Scope> scopes_;
   Scope whole_table_;
+  std::shared_ptr<std::vector<LiveFile>> global_deletes_ =
+      std::make_shared<std::vector<LiveFile>>();
   std::vector<CompactionTask> tasks_;
   /// The data files of those tasks, and the deletes that apply to no others.
   std::set<std::string> leaving_;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,10 @@ enum class Effort : std::uint8_t {
 /// Files of one partition and one content, which become one file.
 struct CompactionTask {
   std::vector<LiveFile> inputs;
-  /// Those that apply to inputs that are data files.
+  /// Where the inputs are data files: the deletes of their partition that apply to them, and the
+  /// table's equality deletes for all partitions, which the tasks of a plan share.
   std::vector<LiveFile> deletes;
+  std::shared_ptr<const std::vector<LiveFile>> global_deletes;
   /// Where the inputs are position deletes: the sequence number of each live file that they name.
   std::map<std::string, std::int64_t> targets;
 };

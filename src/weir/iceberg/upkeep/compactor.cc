@@ -1,7 +1,6 @@
 #include "weir/iceberg/upkeep/compactor.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <utility>
 
@@ -30,6 +29,18 @@ std::set<const LiveFile*, ByUri> GainedDeletes(const Rewrite& rewrite, const Tab
   return gained;
 }
 
+/// All data files of a job, with the deletes for every partition that apply to any.
+CompactionTask SharedPart(const CompactionJob& job) {
+  CompactionTask shared;
+  for (const CompactionTask& task : job) {
+    if (!task.global_deletes || task.global_deletes->empty()) continue;
+    shared.inputs.insert(shared.inputs.end(), task.inputs.begin(), task.inputs.end());
+    shared.global_deletes = task.global_deletes;
+  }
+  for (const LiveFile* file : GlobalDeletesOf(shared)) shared.deletes.push_back(*file);
+  return shared;
+}
+
 }  // namespace
 
 Result<CompactionPlan> Compactor::Plan(const Table& table, const UpkeepPolicy& policy,
@@ -42,7 +53,8 @@ Result<CompactionPlan> Compactor::Plan(const Table& table, const UpkeepPolicy& p
   }
   WEIR_TRY(rewritable_.Inspect(table, files_));
   const auto is_rewritable = [&](const LiveFile& file) {
-    const std::optional<std::string> obstacle = rewritable_.FindObstacle(table.metadata, file);
+    std::optional<std::string> obstacle = rewritable_.FindObstacle(table.metadata, file);
+    if (files_.IsRepeated(file.uri)) obstacle = "the table lists some files more than once";
     if (obstacle) obstacles_.insert(*obstacle);
     return !obstacle;
   };
@@ -53,25 +65,36 @@ Result<Rewrite> Compactor::Run(const Table& table, const CompactionJob& job,
                                const UpkeepPolicy& policy, const std::stop_token& stop) {
   const Snapshot& head = *table.metadata.current();
   Rewrite rewrite{.snapshot_id = head.id, .sequence = head.sequence};
-  for (const CompactionTask& task : job) {
-    Status done = RewriteTask(table, task, policy, stop, rewrite);
-    if (done) continue;
-    if (done.error().kind != ErrorKind::kUnavailable) {
-      WEIR_ASSIGN(const bool has_culprit, rewritable_.Blame(table, task));
-      rewrite.is_whole = false;
-      if (has_culprit) continue;
-    }
-    return std::unexpected(std::move(done).error());
+  const auto leave_out = [&](const CompactionTask& task, const Error& error) -> Status {
+    if (error.kind == ErrorKind::kUnavailable) return std::unexpected(error);
+    WEIR_ASSIGN(const bool has_culprit, rewritable_.Blame(table, task));
+    if (!has_culprit) return std::unexpected(error);
+    rewrite.is_whole = false;
+    return {};
+  };
+  const CompactionTask shared = SharedPart(job);
+  const Result<RowMasks> masks = MaskRows(table, shared.inputs, shared.deletes);
+  if (!masks) {
+    WEIR_TRY(leave_out(shared, masks.error()));
+    return rewrite;
   }
+  for (const CompactionTask& task : job) {
+    const Status done = RewriteTask(table, task, *masks, policy, stop, rewrite);
+    if (!done) WEIR_TRY(leave_out(task, done.error()));
+  }
+  WEIR_TRY(SyncFiles(rewrite.files, policy.write));
   return rewrite;
 }
 
 Result<bool> Compactor::Fits(const Rewrite& rewrite, const Table& base) {
   if (WasRolledBack(rewrite, base.metadata)) return false;
   WEIR_TRY(files_.Refresh(base));
-  const auto is_live = [&](const std::string& uri) { return files_.Find(uri) != nullptr; };
-  if (!std::ranges::all_of(rewrite.inputs, is_live) ||
-      !std::ranges::all_of(rewrite.applied, is_live)) {
+  const auto is_as_read = [&](const std::string& uri) {
+    const LiveFile* file = files_.Find(uri);
+    return file != nullptr && file->sequence <= rewrite.sequence && !files_.IsRepeated(uri);
+  };
+  if (!std::ranges::all_of(rewrite.inputs, is_as_read) ||
+      !std::ranges::all_of(rewrite.applied, is_as_read)) {
     return false;
   }
   const auto can_follow = [&](const LiveFile* deletes) {
@@ -96,10 +119,7 @@ Result<Revision> Compactor::Revise(const Rewrite& rewrite, const Table& base) co
     }
   }
   Revision revision;
-  for (auto& [partition, rows] : carried) {
-    WEIR_ASSIGN(auto written, WritePositionDeletes(std::move(rows), partition, base.metadata));
-    std::ranges::move(written, std::back_inserter(revision.added));
-  }
+  WEIR_ASSIGN(revision.added, WritePositionDeletes(std::move(carried), base.metadata));
   revision.removed = rewrite.inputs;
   for (const LiveFile* idle : files_.IdleDeletes(rewrite.inputs, rewrite.sequence)) {
     revision.removed.insert(idle->uri);

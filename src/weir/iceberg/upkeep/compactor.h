@@ -19,7 +19,7 @@ class Compactor {
   [[nodiscard]] Result<CompactionPlan> Plan(const Table& table, const UpkeepPolicy& policy,
                                             Effort effort);
   /// Of a job that was planned on `table`. It leaves out a task that has a damaged file, which no
-  /// later plan has.
+  /// later plan has; or all, if it meets that file among the deletes that they share.
   [[nodiscard]] Result<Rewrite> Run(const Table& table, const CompactionJob& job,
                                     const UpkeepPolicy& policy, const std::stop_token& stop);
 

@@ -8,6 +8,7 @@
 #include "weir/base/text.h"
 #include "weir/format/parquet/reader.h"
 #include "weir/iceberg/live_rows.h"
+#include "weir/iceberg/name_mapping.h"
 #include "weir/iceberg/schema.h"
 #include "weir/storage/local.h"
 
@@ -75,7 +76,7 @@ std::optional<std::string> Rewritable::FindObstacle(const TableMetadata& table,
 
 Status Rewritable::Inspect(const Table& table, const TableFiles& files) {
   std::erase_if(faults_, [&](const auto& entry) { return files.Find(entry.first) == nullptr; });
-  if (!table.metadata.properties.contains("schema.name-mapping.default")) return {};
+  if (!table.metadata.properties.contains(kNameMapping)) return {};
   for (const auto& [partition, members] : files.partitions()) {
     for (const LiveFile* file : members.data) {
       if (faults_.contains(file->uri) || FindObstacle(table.metadata, *file)) continue;

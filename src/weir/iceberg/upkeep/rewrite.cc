@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "weir/format/parquet/reader.h"
+#include "weir/iceberg/equality_deletes.h"
 #include "weir/iceberg/live_rows.h"
 #include "weir/iceberg/position_deletes.h"
 #include "weir/iceberg/upkeep/stop.h"
@@ -28,9 +29,15 @@ DataWriter OneFileWriter(const Table& table, Schema fields, const LiveFile& like
 }
 
 Result<std::vector<MovedRows>> CopyRows(const Table& table, const CompactionTask& task,
-                                        const std::stop_token& stop, DataWriter& writer) {
+                                        const RowMasks& masks, const std::stop_token& stop,
+                                        DataWriter& writer) {
+  std::vector<MaskedFile> data;
+  for (const LiveFile& input : task.inputs) {
+    data.push_back({.file = input});
+    if (masks.contains(input.uri)) data.back().deleted = masks.at(input.uri);
+  }
   WEIR_ASSIGN(const auto reader,
-              LiveRows::Open(table, table.metadata.schema, task.inputs, task.deletes));
+              LiveRows::OpenMasked(table, table.metadata.schema, std::move(data), task.deletes));
   std::vector<MovedRows> moved(task.inputs.size());
   std::optional<std::size_t> file;
   for (std::int64_t count = 0;;) {
@@ -45,12 +52,12 @@ Result<std::vector<MovedRows>> CopyRows(const Table& table, const CompactionTask
 }
 
 Result<std::vector<NewFile>> RewriteData(const Table& table, const CompactionTask& task,
-                                         const UpkeepPolicy& policy, const std::stop_token& stop,
-                                         Rewrite& rewrite) {
+                                         const RowMasks& masks, const UpkeepPolicy& policy,
+                                         const std::stop_token& stop, Rewrite& rewrite) {
   DataWriter writer =
       OneFileWriter(table, table.metadata.schema, task.inputs.front(), policy.write);
-  WEIR_ASSIGN(std::vector<MovedRows> moved, CopyRows(table, task, stop, writer));
-  WEIR_ASSIGN(std::vector<NewFile> files, writer.Finish());
+  WEIR_ASSIGN(std::vector<MovedRows> moved, CopyRows(table, task, masks, stop, writer));
+  WEIR_ASSIGN(std::vector<NewFile> files, writer.FinishUnsynced());
   // Equality deletes that have come since then still hold for it.
   for (NewFile& file : files) file.sequence = rewrite.sequence;
   for (std::size_t index = 0; index < moved.size(); ++index) {
@@ -76,7 +83,7 @@ Result<std::vector<NewFile>> MergePositions(const Table& table, const Compaction
   unlimited.specs = table.metadata.specs;
   unlimited.properties = table.metadata.properties;
   unlimited.properties.erase("write.target-file-size-bytes");
-  return WritePositionDeletes(std::move(merged), task.inputs.front().partition, unlimited);
+  return WriteUnsyncedPositionDeletes(std::move(merged), task.inputs.front().partition, unlimited);
 }
 
 Result<std::vector<NewFile>> MergeKeys(const Table& table, const CompactionTask& task,
@@ -97,16 +104,42 @@ Result<std::vector<NewFile>> MergeKeys(const Table& table, const CompactionTask&
       WEIR_TRY(writer.Write(*batch));
     }
   }
-  return writer.Finish();
+  return writer.FinishUnsynced();
 }
 
 }  // namespace
 
-Status RewriteTask(const Table& table, const CompactionTask& task, const UpkeepPolicy& policy,
-                   const std::stop_token& stop, Rewrite& rewrite) {
+FileList GlobalDeletesOf(const CompactionTask& task) {
+  if (!task.global_deletes) return {};
+  const std::int64_t oldest =
+      std::ranges::min_element(task.inputs, {}, &LiveFile::sequence)->sequence;
+  FileList deletes;
+  for (const LiveFile& file : *task.global_deletes) {
+    if (file.sequence > oldest) deletes.push_back(&file);
+  }
+  return deletes;
+}
+
+Result<RowMasks> MaskRows(const Table& table, std::span<const LiveFile> data,
+                          std::span<const LiveFile> deletes) {
+  std::vector<MaskedFile> files;
+  files.reserve(data.size());
+  std::vector<MaskedFile*> pointers;
+  for (const LiveFile& file : data) {
+    files.push_back({.file = file});
+    pointers.push_back(&files.back());
+  }
+  WEIR_TRY(ApplyEqualityDeletes(table, deletes, pointers));
+  RowMasks masks;
+  for (MaskedFile& masked : files) masks[masked.file.uri] = std::move(masked.deleted);
+  return masks;
+}
+
+Status RewriteTask(const Table& table, const CompactionTask& task, const RowMasks& masks,
+                   const UpkeepPolicy& policy, const std::stop_token& stop, Rewrite& rewrite) {
   const auto write = [&] {
     switch (task.inputs.front().content) {
-      case FileContent::kData: return RewriteData(table, task, policy, stop, rewrite);
+      case FileContent::kData: return RewriteData(table, task, masks, policy, stop, rewrite);
       case FileContent::kPositionDeletes: return MergePositions(table, task);
       default: return MergeKeys(table, task, policy, stop);
     }
@@ -120,6 +153,7 @@ Status RewriteTask(const Table& table, const CompactionTask& task, const UpkeepP
   }
   for (const LiveFile& file : task.inputs) rewrite.inputs.insert(file.uri);
   for (const LiveFile& file : task.deletes) rewrite.applied.insert(file.uri);
+  for (const LiveFile* file : GlobalDeletesOf(task)) rewrite.applied.insert(file->uri);
   return {};
 }
 

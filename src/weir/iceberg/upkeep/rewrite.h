@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -37,8 +38,19 @@ struct Rewrite {
   std::map<std::string, MovedRows> moved;
 };
 
-/// Carries out a task that was planned on `table`. A failure leaves `rewrite` as it was.
-Status RewriteTask(const Table& table, const CompactionTask& task, const UpkeepPolicy& policy,
-                   const std::stop_token& stop, Rewrite& rewrite);
+/// Which rows are deleted, by the URI of their data file.
+using RowMasks = std::map<std::string, std::vector<bool>>;
+
+/// Those of the task's `global_deletes` that apply to an input.
+FileList GlobalDeletesOf(const CompactionTask& task);
+
+/// Reads each of the equality deletes once, for the data files of many tasks.
+Result<RowMasks> MaskRows(const Table& table, std::span<const LiveFile> data,
+                          std::span<const LiveFile> deletes);
+
+/// Carries out a task that was planned on `table`, whose global deletes are in `masks`. Its files
+/// are left for SyncFiles(). A failure leaves `rewrite` as it was.
+Status RewriteTask(const Table& table, const CompactionTask& task, const RowMasks& masks,
+                   const UpkeepPolicy& policy, const std::stop_token& stop, Rewrite& rewrite);
 
 }  // namespace weir::iceberg

@@ -20,6 +20,16 @@ const LiveFile* TableFiles::Find(const std::string& uri) const {
   return found == live_.files().end() ? nullptr : &found->second;
 }
 
+FileList TableFiles::RepeatedData() const {
+  FileList data;
+  for (const auto& [uri, entries] : live_.repeats()) {
+    for (const LiveFile& entry : entries) {
+      if (entry.content == FileContent::kData) data.push_back(&entry);
+    }
+  }
+  return data;
+}
+
 FileList TableFiles::DeletesOf(const LiveFile& data) const {
   FileList deletes;
   if (position_deletes_.contains(&data)) deletes = position_deletes_.at(&data);
@@ -45,10 +55,12 @@ std::int64_t TableFiles::DeletedRows(const LiveFile& data) const {
 std::map<const LiveFile*, std::int64_t> TableFiles::TargetsOf(const LiveFile& deletes) const {
   std::map<const LiveFile*, std::int64_t> targets;
   const auto add = [&](const LiveFile* data, std::int64_t rows) {
-    if (data == nullptr || data->sequence > deletes.sequence) return;
-    if (data->partition == deletes.partition || data->uri == deletes.referenced_file) {
-      targets[data] = rows;
-    }
+    if (data == nullptr) return;
+    const bool applies =
+        data->sequence <= deletes.sequence &&
+        (data->partition == deletes.partition || data->uri == deletes.referenced_file);
+    // It may apply to an older entry of the file.
+    if (applies || IsRepeated(data->uri)) targets[data] = rows;
   };
   if (counts_.contains(deletes.uri)) {
     for (const auto& [uri, rows] : counts_.at(deletes.uri)) add(Find(uri), rows);
@@ -62,17 +74,18 @@ std::map<const LiveFile*, std::int64_t> TableFiles::TargetsOf(const LiveFile& de
 FileList TableFiles::IdleDeletes(const std::set<std::string>& leaving,
                                  std::int64_t sequence) const {
   const auto stays = [&](const LiveFile* data) { return !leaving.contains(data->uri); };
-  const auto oldest_of = [&](const PartitionFiles& files) {
-    std::int64_t oldest = sequence;
-    for (const LiveFile* data : files.data) {
-      if (stays(data)) oldest = std::min(oldest, data->sequence);
-    }
-    return oldest;
-  };
+  std::map<Partition, std::int64_t> oldest_of;
   std::int64_t oldest_of_all = sequence;
-  for (const auto& [partition, files] : partitions_) {
-    oldest_of_all = std::min(oldest_of_all, oldest_of(files));
-  }
+  const auto note = [&](const FileList& files) {
+    for (const LiveFile* data : files) {
+      if (!stays(data)) continue;
+      std::int64_t& oldest = oldest_of.try_emplace(data->partition, sequence).first->second;
+      oldest = std::min(oldest, data->sequence);
+      oldest_of_all = std::min(oldest_of_all, oldest);
+    }
+  };
+  for (const auto& [partition, files] : partitions_) note(files.data);
+  note(RepeatedData());
 
   FileList idle;
   for (const auto& [partition, files] : partitions_) {
@@ -80,7 +93,9 @@ FileList TableFiles::IdleDeletes(const std::set<std::string>& leaving,
       const auto targets = TargetsOf(*deletes);
       if (std::ranges::none_of(std::views::keys(targets), stays)) idle.push_back(deletes);
     }
-    const std::int64_t oldest = IsGlobal(partition) ? oldest_of_all : oldest_of(files);
+    const std::int64_t oldest = IsGlobal(partition)
+                                    ? oldest_of_all
+                                    : oldest_of.try_emplace(partition, sequence).first->second;
     for (const LiveFile* deletes : files.equality_deletes) {
       if (deletes->sequence <= oldest) idle.push_back(deletes);
     }

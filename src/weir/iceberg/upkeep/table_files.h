@@ -40,6 +40,15 @@ class TableFiles {
   /// Null unless it is live.
   [[nodiscard]] const LiveFile* Find(const std::string& uri) const;
 
+  /// Whether the manifests list it more than once.
+  [[nodiscard]] bool IsRepeated(const std::string& uri) const {
+    return live_.repeats().contains(uri);
+  }
+  /// The entries of data files beyond the newest of each, which partitions() lacks.
+  [[nodiscard]] FileList RepeatedData() const;
+
+  /// The equality deletes that hold in every partition.
+  [[nodiscard]] const FileList& global_deletes() const { return global_deletes_; }
   /// Whether the partition's equality deletes hold in every other.
   [[nodiscard]] bool IsGlobal(const Partition& partition) const {
     return global_specs_.contains(partition.spec_id);
