@@ -2,12 +2,17 @@
 #include <fmt/ranges.h>
 
 #include <chrono>
+#include <condition_variable>
+#include <mutex>
 #include <set>
 #include <string>
+#include <thread>
 #include <tuple>
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include "weir/base/log.h"
 #include "weir/base/text.h"
 #include "weir/base/units.h"
 #include "weir/cli/commands.h"
@@ -20,6 +25,29 @@ namespace {
 
 constexpr std::chrono::milliseconds kDefaultOrphanAge = std::chrono::days(3);
 constexpr std::chrono::milliseconds kLeastSafeOrphanAge = std::chrono::days(1);
+constexpr std::chrono::seconds kProgressInterval(10);
+
+/// Logs the step that is under way, from a thread of its own, since one step may take minutes.
+class StepLog {
+ public:
+  void Begin(std::string step) {
+    const std::scoped_lock lock(mutex_);
+    step_ = std::move(step);
+  }
+
+ private:
+  void Repeat(const std::stop_token& stop) {
+    std::condition_variable_any alarm;
+    std::unique_lock lock(mutex_);
+    while (!alarm.wait_for(lock, stop, kProgressInterval, [&] { return stop.stop_requested(); })) {
+      if (!step_.empty()) Log(LogLevel::kInfo, step_);
+    }
+  }
+
+  std::mutex mutex_;
+  std::string step_;
+  std::jthread thread_{[this](const std::stop_token& stop) { Repeat(stop); }};
+};
 
 Result<std::optional<std::chrono::milliseconds>> OrphanAge(const Invocation& invocation) {
   if (!invocation.removes_orphans) {
@@ -72,8 +100,8 @@ std::vector<std::string> Lines(const Maintenance& done, const MaintenanceOptions
   const CompactionTally& files = done.compaction;
   if (files.data_files_removed > 0) {
     add("rewrite", "rewrote",
-        fmt::format("{} as {}", Counted(files.data_files_removed, "data file"),
-                    WithCommas(files.data_files_added)));
+        fmt::format("{} as {}{}", Counted(files.data_files_removed, "data file"),
+                    done.may_add_fewer ? "at most " : "", WithCommas(files.data_files_added)));
   }
   if (files.delete_files_added > 0) {
     add("replace", "replaced",
@@ -107,13 +135,14 @@ std::vector<std::string> Lines(const Maintenance& done, const MaintenanceOptions
 
 Json ToJson(const Maintenance& done, const MaintenanceOptions& options) {
   const CompactionTally& files = done.compaction;
+  const Json data_files_added = done.may_add_fewer ? Json() : Json(files.data_files_added);
   const Json orphans = Json::Object({{"files", Json::Strings(done.orphans)},
                                      {"bytes", done.orphan_bytes},
                                      {"too_young", done.young_orphans}});
   return Json::Object(
       {{"target", done.target},
        {"compaction", Json::Object({{"data_files_removed", files.data_files_removed},
-                                    {"data_files_added", files.data_files_added},
+                                    {"data_files_added", data_files_added},
                                     {"delete_files_removed", files.delete_files_removed},
                                     {"delete_files_added", files.delete_files_added}})},
        {"merged_manifests", done.merged_manifests},
@@ -153,12 +182,15 @@ Status Maintain(const Invocation& invocation, Report& report) {
 
   const StopSignals signals;
   options.stop = signals.stop_source().get_token();
+  StepLog steps;
+  options.on_step = [&steps](std::string step) { steps.Begin(std::move(step)); };
   std::vector<Json> outcomes;
   // One table's fault is no reason to neglect the next.
   for (const NamedTable& table : tables) {
     options.memory_limit = table.settings->memory_limit;
     Maintenance done;
     const Status status = MaintainIcebergTable(*table.sink, *table.spec, options, done);
+    steps.Begin({});
     if (!status && table.may_be_missing && status.error().code == "table-missing") continue;
     Tell(done, options, !status, report);
     if (!done.target.empty()) outcomes.push_back(ToJson(done, options));

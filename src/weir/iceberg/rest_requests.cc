@@ -77,7 +77,10 @@ void AddExpiry(const TableMetadata& base, const TableUpdate& update, Json& updat
       updates.push_back({{"action", "remove-" + member}, {"snapshot-id", id}});
     }
   }
-  updates.push_back({{"action", "remove-snapshots"}, {"snapshot-ids", update.expired_snapshots}});
+  // Java catalogs before 1.9 fail on an update with more than one id.
+  for (const std::int64_t id : update.expired_snapshots) {
+    updates.push_back({{"action", "remove-snapshots"}, {"snapshot-ids", Json::array({id})}});
+  }
 }
 
 }  // namespace

@@ -174,7 +174,7 @@ def test_each_update_removes_one_snapshot_as_older_catalogs_need(weir, proxied, 
 def test_a_long_step_of_maintain_is_logged(weir, proxied, catalog_proxy):
     file = appending(proxied)
     fill(weir, file, proxied, [rows([key]) for key in range(2)])
-    once_for(catalog_proxy, is_compaction, hold := Hold())
+    catalog_proxy.on("POST", TABLE, hold := Hold(), times=None)
     running = weir.start("maintain", file)
     running.until_logged("compacting, part 1 of 1")
     hold.release()

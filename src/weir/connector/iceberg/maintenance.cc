@@ -42,6 +42,10 @@ CompactionTally Foresee(const iceberg::CompactionPlan& plan) {
   return tally;
 }
 
+bool AppliesDeletes(const iceberg::CompactionJob& job) {
+  return std::ranges::any_of(job, [](const auto& task) { return !task.deletes.empty(); });
+}
+
 /// How many of the current snapshot's manifests could be merged into fewer.
 Result<std::int64_t> CountMergeable(const Table& table) {
   if (table.metadata.current() == nullptr) return 0;
@@ -63,11 +67,12 @@ Result<std::int64_t> CountMergeable(const Table& table) {
 
 class Maintainer {
  public:
-  Maintainer(IcebergTarget& target, const UpkeepSpec& spec, const MaintenanceOptions& options,
+  Maintainer(IcebergTarget& target, const IcebergSinkSpec& spec, const MaintenanceOptions& options,
              Maintenance& done)
       : target_(target), spec_(spec), options_(options), done_(done) {}
 
   Status Run() {
+    Begin("loading the table");
     WEIR_TRY(Load());
     iceberg::WarnOfUpkeepProperties(table_.metadata.properties, spec_.table_properties);
     if (options_.orphan_age && !policy_.removes_files) {
@@ -83,12 +88,17 @@ class Maintainer {
   }
 
  private:
+  void Begin(const std::string& step) const {
+    if (options_.on_step) options_.on_step(fmt::format("{}: {}", target_.description(), step));
+  }
+
   Status Load() {
     WEIR_TRY(iceberg::CheckNotStopped(options_.stop));
     WEIR_ASSIGN(Table table, target_.LoadExisting());
     table_ = iceberg::Stoppable(std::move(table), options_.stop);
     WEIR_TRY(CheckFormatVersion(table_.metadata, target_.description()));
-    WEIR_ASSIGN(policy_, iceberg::ReadUpkeepPolicy(spec_, table_.metadata, options_.memory_limit));
+    WEIR_ASSIGN(policy_, iceberg::ReadUpkeepPolicy(spec_.upkeep, table_.metadata,
+                                                   options_.memory_limit, spec_.table_properties));
     return {};
   }
 
@@ -127,13 +137,17 @@ class Maintainer {
 
   Result<bool> Compact() {
     constexpr int kMostPlans = 3;
+    Begin("planning the compaction");
     WEIR_TRY(Load());
     WEIR_ASSIGN(const auto plan, compactor_.Plan(table_, policy_, iceberg::Effort::kThorough));
     bool is_whole = true;
     if (options_.dry_run) {
       done_.compaction = Foresee(plan);
+      done_.may_add_fewer = std::ranges::any_of(plan.jobs, AppliesDeletes);
     } else {
       for (const iceberg::CompactionJob& job : plan.jobs) {
+        Begin(fmt::format("compacting, part {} of {}", &job - plan.jobs.data() + 1,
+                          plan.jobs.size()));
         WEIR_ASSIGN(iceberg::Rewrite rewrite, compactor_.Run(table_, job, policy_, options_.stop));
         is_whole = is_whole && rewrite.is_whole;
         const bool is_last = &job == &plan.jobs.back();
@@ -155,6 +169,7 @@ class Maintainer {
   Result<bool> MergeManifests() {
     // A compaction merges those that it found, and writes one of its own.
     if (done_.compaction != CompactionTally()) return true;
+    Begin("merging manifests");
     WEIR_TRY(Load());
     WEIR_ASSIGN(const std::int64_t mergeable, CountMergeable(table_));
     if (mergeable > 0 && !options_.dry_run) {
@@ -169,11 +184,12 @@ class Maintainer {
     iceberg::Expiry sent;
     std::int64_t held = 0;
     for (bool has_more = true; has_more;) {
+      Begin(fmt::format("expiring snapshots, {} so far", WithCommas(done_.expired_snapshots)));
       WEIR_TRY(Persist([&]() -> Result<bool> {
         WEIR_TRY(Load());
         if (NoteExpired(sent)) return true;
         sent = iceberg::PlanExpiry(table_.metadata, policy_.retention, NowMillis());
-        held = sent.held_for_flink;
+        held = sent.held_for_sinks;
         has_more = !options_.dry_run && sent.snapshots.size() > IcebergExpirer::kBatch;
         if (options_.dry_run) return ForeseeExpiry(sent);
         if (sent.empty()) return true;
@@ -184,8 +200,9 @@ class Maintainer {
       WEIR_TRY(Persist([&] { return Sweep(); }));
     }
     if (held > 0) {
-      done_.skipped.push_back(fmt::format("expiry keeps {} more, back to the last commit of Flink",
-                                          Counted(held, "snapshot")));
+      done_.skipped.push_back(
+          fmt::format("expiry keeps {} more, back to the last commit of another engine's sink",
+                      Counted(held, "snapshot")));
     }
     return {};
   }
@@ -216,6 +233,7 @@ class Maintainer {
   }
 
   Result<bool> Sweep() {
+    Begin("removing the files of expired snapshots");
     WEIR_TRY(Load());
     WEIR_ASSIGN(const std::int64_t files, expirer_.Sweep(table_, policy_, options_.stop));
     done_.expired_files += files;
@@ -223,6 +241,7 @@ class Maintainer {
   }
 
   Result<bool> RemoveOrphans() {
+    Begin("looking for orphans");
     const std::int64_t before = NowMillis() - options_.orphan_age->count();
     const std::string location = table_.metadata.location;
     // Listing comes first, so that whatever has been committed since is known to be in use.
@@ -230,6 +249,7 @@ class Maintainer {
     WEIR_TRY(Load());
     if (table_.metadata.location != location) return false;
     WEIR_ASSIGN(const auto found, iceberg::FindOrphans(table_, listed, policy_, before));
+    if (!options_.dry_run) Begin("removing " + Counted(std::ssize(found.old), "orphan"));
     for (const iceberg::Orphan& orphan : found.old) {
       WEIR_TRY(iceberg::CheckNotStopped(options_.stop));
       if (!options_.dry_run) WEIR_TRY(table_.store->Remove(orphan.uri));
@@ -244,7 +264,7 @@ class Maintainer {
   }
 
   IcebergTarget& target_;
-  const UpkeepSpec& spec_;
+  const IcebergSinkSpec& spec_;
   const MaintenanceOptions& options_;
   Maintenance& done_;
   /// As of the last Load().
@@ -268,7 +288,7 @@ Status MaintainIcebergTable(const SinkSpec& sink, const IcebergSinkSpec& spec,
                             const MaintenanceOptions& options, Maintenance& done) {
   WEIR_ASSIGN(IcebergTarget target, IcebergTarget::Make(sink, spec, std::move(catalog)));
   done.target = target.description();
-  return Maintainer(target, spec.upkeep, options, done).Run();
+  return Maintainer(target, spec, options, done).Run();
 }
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -34,12 +35,16 @@ struct MaintenanceOptions {
   std::optional<std::chrono::milliseconds> orphan_age;
   std::optional<std::int64_t> memory_limit;
   std::stop_token stop;
+  /// Is told what begins, as in "Iceberg table a.b in ./lake: expiring snapshots".
+  std::function<void(std::string)> on_step;
 };
 
 /// What was done to a table, or would be.
 struct Maintenance {
   std::string target;
   CompactionTally compaction;
+  /// A dry run reads no deletes, and they may leave no row for some of the data files to add.
+  bool may_add_fewer = false;
   /// How many were merged into fewer, apart from those that compaction rewrote.
   std::int64_t merged_manifests = 0;
   std::int64_t expired_snapshots = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <thread>
@@ -148,10 +149,10 @@ class Tender final : public IcebergTender {
   /// Leaves `table` as it is afterwards.
   Status Expire(Table& table, const iceberg::UpkeepPolicy& policy, bool is_settled) {
     const auto expiry = iceberg::PlanExpiry(table.metadata, policy.retention, NowMillis());
-    if (expiry.held_for_flink >= kHeldWorthTelling) {
+    if (expiry.held_for_sinks >= kHeldWorthTelling) {
       WarnOnce(
-          fmt::format("the snapshots of {} pile up, because Flink's last commit is kept with "
-                      "all that follow it; see docs/upkeep.md",
+          fmt::format("the snapshots of {} pile up, because the last commit of another engine's "
+                      "sink is kept for five days with all that follow it; see docs/upkeep.md",
                       target_.description()));
     }
     const std::size_t batch = std::max(kSmallestBatch, table.metadata.snapshots.size() / 5);
@@ -160,13 +161,11 @@ class Tender final : public IcebergTender {
     made_headway_ =
         made_headway_ || (landed == true && expiry.snapshots.size() > IcebergExpirer::kBatch);
     wants_look_ = made_headway_ || (is_settled && landed == false);
-    if (!landed && landed.error().kind == ErrorKind::kUnavailable) {
-      wants_look_ = true;
-      return std::unexpected(landed.error());
-    }
-    // Compaction goes on where expiry is refused.
+    // Compaction goes on where expiry fails, which the next look tries again.
     Check(landed.transform([](bool /*landed*/) {}));
-    WEIR_ASSIGN(table, target_.LoadExisting());
+    Result<Table> reloaded = target_.LoadExisting();
+    wants_look_ = wants_look_ || !reloaded;
+    WEIR_ASSIGN(table, std::move(reloaded));
     return {};
   }
 
@@ -251,6 +250,18 @@ class Tender final : public IcebergTender {
   std::jthread worker_;
 };
 
+/// Once for a table, though a run makes its sink anew after each outage.
+void WarnOfUnusedSettings(const IcebergTarget& target) {
+  static std::mutex mutex;
+  static std::set<std::string> warned;
+  const std::scoped_lock lock(mutex);
+  if (!warned.insert(target.description()).second) return;
+  Log(LogLevel::kWarning,
+      fmt::format("a run ignores the settings for compaction and snapshots, because {} is not "
+                  "marked as created by weir; set `upkeep: true`, as in docs/upkeep.md",
+                  target.description()));
+}
+
 }  // namespace
 
 std::unique_ptr<IcebergTender> IcebergTender::Make(IcebergTarget& target, const Pipeline& pipeline,
@@ -258,8 +269,11 @@ std::unique_ptr<IcebergTender> IcebergTender::Make(IcebergTarget& target, const 
   const UpkeepSpec& spec = std::get<IcebergSinkSpec>(pipeline.sink.connector).upkeep;
   const Properties& properties = target.prepared().properties;
   const auto mark = properties.find(iceberg::kCreatedByWeir);
-  if (!spec.enabled.value_or(mark != properties.end() && mark->second == "true")) return nullptr;
-  return std::make_unique<Tender>(target, spec, pipeline.settings, in_background);
+  if (spec.enabled.value_or(mark != properties.end() && mark->second == "true")) {
+    return std::make_unique<Tender>(target, spec, pipeline.settings, in_background);
+  }
+  if (!spec.enabled.has_value() && spec != UpkeepSpec()) WarnOfUnusedSettings(target);
+  return nullptr;
 }
 
 }  // namespace weir

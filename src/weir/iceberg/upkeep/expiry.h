@@ -13,8 +13,8 @@ struct Expiry {
   /// Oldest first, so that expiring only the first few cuts no branch in two.
   std::vector<Snapshot> snapshots;
   std::vector<std::string> refs;
-  /// How many more would expire, if Flink did not need them.
-  std::int64_t held_for_flink = 0;
+  /// How many more would expire, if other engines' sinks did not need them.
+  std::int64_t held_for_sinks = 0;
 
   [[nodiscard]] bool empty() const { return snapshots.empty() && refs.empty(); }
 };

@@ -28,7 +28,9 @@ struct UpkeepPolicy {
   std::int64_t most_deletes = 0;
 };
 
+/// `unstored` are the file's table properties, where no run may have set them yet.
 Result<UpkeepPolicy> ReadUpkeepPolicy(const UpkeepSpec& spec, const TableMetadata& table,
-                                      std::optional<std::int64_t> memory_limit);
+                                      std::optional<std::int64_t> memory_limit,
+                                      const Properties& unstored = {});
 
 }  // namespace weir::iceberg
