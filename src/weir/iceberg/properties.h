@@ -49,8 +49,8 @@ struct HistoryOptions {
 Result<WriteOptions> ReadWriteOptions(const Properties& properties, const std::string& location);
 Result<HistoryOptions> ReadHistoryOptions(const Properties& properties);
 
-/// Checks the properties that a user asks for, and refuses those about writing, commits and history
-/// that weir would go against. Returns the ones that a table stores.
+/// Checks the properties that a user asks for, and refuses those about writing that weir would go
+/// against. Returns the ones that a table stores.
 Result<Properties> CheckRequestedProperties(Properties properties);
 
 /// `requested`, and the defaults of a new table.

@@ -301,4 +301,4 @@ class TestPositions:
         (kept,) = snapshot_ids(local_table)
         anchor = {"snapshot_id": str(kept), "sequence": 3, "record": record}
         stored = json.loads(metadata(local_table)["properties"]["weir.anchors.events"])
-        assert stored == {"anchors": [anchor | {"idle_after": record["commit"]}]}
+        assert stored == {"version": 1, "anchors": [anchor | {"idle_after": record["commit"]}]}

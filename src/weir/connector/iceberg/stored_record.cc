@@ -14,6 +14,7 @@ using iceberg::Json;
 
 constexpr std::string_view kPositionsPrefix = "weir.positions.";
 constexpr std::string_view kAnchorsPrefix = "weir.anchors.";
+constexpr int kAnchorsVersion = 1;
 
 Json SummaryJson(const SummaryRecord& summary) {
   Json json = ToJson(summary.record);
@@ -49,6 +50,12 @@ std::int64_t SnapshotIdOf(const Json& json) {
 }
 
 Result<std::vector<Anchor>> AnchorsFromJson(const Json& json, std::string_view where) {
+  if (json.at("version") != kAnchorsVersion) {
+    return Fail(ErrorKind::kInvalid, "positions-version",
+                fmt::format("{} has version {}, and this release reads version {}", where,
+                            Printable(json.at("version").dump(), 20), kAnchorsVersion),
+                "run the release of weir that wrote it, or a later one");
+  }
   std::vector<Anchor> anchors;
   for (const Json& entry : json.at("anchors")) {
     Anchor& anchor = anchors.emplace_back();
@@ -139,7 +146,7 @@ Result<std::string> EncodeAnchors(const std::vector<Anchor>& anchors) {
     if (!anchor.doubt.empty()) entry["doubt"] = anchor.doubt;
     if (!anchor.idle_after.empty()) entry["idle_after"] = anchor.idle_after;
   }
-  return iceberg::WriteJson({{"anchors", std::move(entries)}});
+  return iceberg::WriteJson({{"version", kAnchorsVersion}, {"anchors", std::move(entries)}});
 }
 
 Result<std::optional<SummaryRecord>> ReadSummaryRecord(const iceberg::Snapshot& snapshot,

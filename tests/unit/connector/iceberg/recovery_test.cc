@@ -87,6 +87,18 @@ class IcebergRecoveryTest : public testing::Test {
   Json metadata_;
 };
 
+TEST_F(IcebergRecoveryTest, AnAnchorOfVersion1BeatsTheProperty) {
+  Retain(kHead);
+  Json anchors = Json::parse(ReadFile("tests/fixtures/iceberg-anchors-v1.json").value());
+  Json& stored = metadata_["properties"]["weir.anchors.shop.orders/land"];
+  stored = anchors.dump();
+  EXPECT_EQ(Recovered(), FirstPositions());
+
+  anchors["version"] = 2;
+  stored = anchors.dump();
+  EXPECT_EQ(Open()->Recover().error().code, "positions-version");
+}
+
 TEST_F(IcebergRecoveryTest, ResumesFromTheNewestSummaryAmongTheAncestors) {
   EXPECT_EQ(Recovered(), SecondPositions());
   Retain(kFirst, {kSecond});
