@@ -26,7 +26,8 @@ def land(weir, job, *options):
 def stored_offsets(table):
     """The next offset of each partition, as each commit stored it, oldest first."""
     snapshots = sorted(table.load().snapshots(), key=lambda snapshot: snapshot.sequence_number)
-    records = [json.loads(snapshot.summary[SUMMARY_KEY]) for snapshot in snapshots]
+    commits = [each for each in snapshots if each.summary.operation.value != "replace"]
+    records = [json.loads(commit.summary[SUMMARY_KEY]) for commit in commits]
     return [
         {entry["partition"]: entry["next_offset"] for entry in record["sources"][0]["partitions"]}
         for record in records
