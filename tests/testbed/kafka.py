@@ -6,7 +6,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from confluent_kafka import IsolationLevel, KafkaException, Producer, TopicPartition
+from confluent_kafka import (
+    ConsumerGroupTopicPartitions,
+    IsolationLevel,
+    KafkaException,
+    Producer,
+    TopicPartition,
+)
 from confluent_kafka.admin import AdminClient, OffsetSpec
 from confluent_kafka.cimpl import NewPartitions, NewTopic
 
@@ -135,6 +141,21 @@ class Kafka(Server):
             key.partition: answer.result(TIMEOUT_SECONDS).offset
             for key, answer in self.admin.list_offsets(wanted, isolation_level=level).items()
         }
+
+    def groups_of(self, topic: str) -> set[str]:
+        """Those with an offset in it. The broker may first have to load its coordinator."""
+        found: set[str] = set()
+
+        def ask() -> bool:
+            groups = self.admin.list_consumer_groups().result(TIMEOUT_SECONDS)
+            for name in (group.group_id for group in groups.valid):
+                asked = self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(name)])
+                offsets = asked[name].result(TIMEOUT_SECONDS).topic_partitions
+                found.update(name for offset in offsets if offset.topic == topic)
+            return not groups.errors
+
+        _wait_until(ask)
+        return found
 
     def _is_ready(self) -> bool:
         try:

@@ -5,7 +5,6 @@ import time
 from datetime import datetime
 
 import pytest
-from confluent_kafka import ConsumerGroupTopicPartitions
 
 from support import contract, eventually, pipeline, write_jsonl
 from support.fluss_reading import NUMBERED, land, reading
@@ -50,12 +49,12 @@ def test_positions_lag_and_files_of_an_iceberg_table(weir, kafka, new_topic, tab
     assert "nothing has landed yet" in weir("status", file).stdout
     assert status(weir, file, "--start", "latest")["lag_records"] == 0
     assert not table.exists()
-    asked = kafka.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(topic.name)])
-    assert asked[topic.name].result().topic_partitions == []
+    assert kafka.groups_of(topic.name) == set()
 
     for _ in range(2):
         land(weir, file)
         topic.produce(ids(3), partition=1)
+    assert kafka.groups_of(topic.name) == {topic.name}
     found, loaded = status(weir, file), table.load()
     assert standings(found) == {"0": (5, 0), "1": (3, 3)}
     assert (found["landed"], found["lag_records"]) == (True, 3)

@@ -15,13 +15,12 @@ def test_two_commands_land_a_topic(init, kafka, new_topic):
     topic = new_topic(partitions=3)
     topic.produce([{"user-id": 1, "lines": [{"sku": "a"}, {"sku": "b"}]}, None], key=b"k")
     topic.produce([{"user-id": 2, "lines": [{"sku": "c"}], "gift": True}], partition=2)
-    groups = kafka.admin.list_consumer_groups().result().valid
 
     made = init(*from_topic(topic), "--explode", "lines")
     assert made.kind == "contract"
     assert made.outcome.data["records"] == 2
     assert made.outcome.data["next"] == "weir run new.yaml --until-end"
-    assert len(kafka.admin.list_consumer_groups().result().valid) == len(groups)
+    assert kafka.groups_of(topic.name) == set()
     assert_rows(
         made.landed(),
         [
