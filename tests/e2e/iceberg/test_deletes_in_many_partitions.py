@@ -20,7 +20,7 @@ def counting_opens(folder):
     """Fills a counter, by file name, when the block ends."""
     libc = ctypes.CDLL(None)
     opens = Counter()
-    with open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as watch:
+    with os.fdopen(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as watch:
         # Without the closes between them, the kernel would merge a file's opens.
         assert libc.inotify_add_watch(watch.fileno(), bytes(folder), IN_OPEN | IN_CLOSE_NOWRITE) > 0
         yield opens

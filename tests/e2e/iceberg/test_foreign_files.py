@@ -24,9 +24,9 @@ def land(weir, tmp_path, local_table):
 
 
 def list_again(table, file):
-    with iceberg.writable(table).transaction() as change:
-        with change.update_snapshot().fast_append() as append:
-            append.append_data_file(file)
+    change = iceberg.writable(table).transaction()
+    with change, change.update_snapshot().fast_append() as append:
+        append.append_data_file(file)
 
 
 def shown(weir, table):
