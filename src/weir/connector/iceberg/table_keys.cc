@@ -1,5 +1,6 @@
 #include "weir/connector/iceberg/table_keys.h"
 
+#include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
 
