@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
-from pyiceberg.exceptions import CommitFailedException
+from pyiceberg.exceptions import CommitFailedException, ValidationException
 from tended import (
     POSITION_DELETES,
     Stream,
@@ -208,11 +208,12 @@ def test_an_idle_run_leaves_the_catalog_alone(weir, proxied, catalog_proxy):
 
 
 def lost_a_race(error):
-    """To weir's commit, or to its expiry of the snapshot that was being read."""
+    """To weir's commit or compaction, or to its expiry of the snapshot that was being read."""
     signs = ["CommitFailed", "NotFound", "NoSuchKey", "does not exist", "Cannot find snapshot"]
-    return isinstance(error, FileNotFoundError | CommitFailedException) or any(
-        sign in str(error) for sign in signs
-    )
+    # The second is the catalog's answer to an expiry of more snapshots than it has left.
+    signs += ["ValidationException", "arraySize cannot be negative"]
+    kinds = FileNotFoundError | CommitFailedException | ValidationException
+    return isinstance(error, kinds) or any(sign in str(error) for sign in signs)
 
 
 class OtherEngines:
