@@ -14,8 +14,8 @@
 #include "weir/base/text.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/excerpt.h"
+#include "weir/cli/shell_word.h"
 #include "weir/document/assignment.h"
-#include "weir/document/regex.h"
 #include "weir/document/text_file.h"
 
 namespace weir::cli {
@@ -35,14 +35,6 @@ std::optional<Excerpt> ReadExcerpt(const Location& location) {
 }
 
 std::string Safe(std::string_view text) { return Printable(MaskSecrets(text)); }
-
-std::string ShellWord(std::string_view text) {
-  static const Regex plain(R"(\A[\w./+:@,=-]+\z)");
-  if (plain.Matches(text)) return std::string(text);
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-  return quoted + "'";
-}
 
 /// Percent-encodes what would end a part of a workflow command.
 std::string EscapeForGitHub(std::string_view text, std::string_view separators = {}) {
