@@ -79,7 +79,7 @@ Result<TargetOutlook> IcebergTarget::Inspect() {
                             update.schema ? update.schema->fields : metadata.schema);
   Properties properties = properties_;
   properties.insert(metadata.properties.begin(), metadata.properties.end());
-  outlook.has_upkeep = spec_.upkeep.enabled.value_or(properties[iceberg::kCreatedByWeir] == "true");
+  outlook.has_upkeep = IsTended(spec_.upkeep, properties);
   return outlook;
 }
 

@@ -103,4 +103,9 @@ TargetOutlook OutlookOfNewTable(const iceberg::Layout& layout, const Properties&
   return outlook;
 }
 
+bool IsTended(const UpkeepSpec& upkeep, const Properties& properties) {
+  const auto mark = properties.find(iceberg::kCreatedByWeir);
+  return upkeep.enabled.value_or(mark != properties.end() && mark->second == "true");
+}
+
 }  // namespace weir

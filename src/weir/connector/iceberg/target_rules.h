@@ -30,4 +30,7 @@ void SetDifferingProperties(const Properties& wanted, const Properties& stored,
 
 TargetOutlook OutlookOfNewTable(const iceberg::Layout& layout, const Properties& properties);
 
+/// Whether a run does the upkeep of a table with these properties.
+bool IsTended(const UpkeepSpec& upkeep, const Properties& properties);
+
 }  // namespace weir

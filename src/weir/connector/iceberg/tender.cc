@@ -17,6 +17,7 @@
 #include "weir/base/log.h"
 #include "weir/connector/iceberg/compaction_commit.h"
 #include "weir/connector/iceberg/expirer.h"
+#include "weir/connector/iceberg/target_rules.h"
 #include "weir/iceberg/upkeep/stop.h"
 #include "weir/iceberg/upkeep/tiers.h"
 #include "weir/storage/local.h"
@@ -267,9 +268,7 @@ void WarnOfUnusedSettings(const IcebergTarget& target) {
 std::unique_ptr<IcebergTender> IcebergTender::Make(IcebergTarget& target, const Pipeline& pipeline,
                                                    bool in_background) {
   const UpkeepSpec& spec = std::get<IcebergSinkSpec>(pipeline.sink.connector).upkeep;
-  const Properties& properties = target.prepared().properties;
-  const auto mark = properties.find(iceberg::kCreatedByWeir);
-  if (spec.enabled.value_or(mark != properties.end() && mark->second == "true")) {
+  if (IsTended(spec, target.prepared().properties)) {
     return std::make_unique<Tender>(target, spec, pipeline.settings, in_background);
   }
   if (!spec.enabled.has_value() && spec != UpkeepSpec()) WarnOfUnusedSettings(target);
