@@ -32,6 +32,5 @@ dependencies:
   - libcrc32c=1.1.2
   - lz4-c=1.10.0
   - openssl=3.6.5
-  - prometheus-cpp=1.3.0
   - zstd=1.5.7
   - gtest=1.17.0

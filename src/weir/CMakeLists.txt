@@ -18,7 +18,8 @@ weir_library(connector HEADERS arrow
   USES weir_iceberg weir_fluss PkgConfig::rdkafka $<LINK_ONLY:weir_document>)
 weir_library(runtime HEADERS arrow USES weir_connector)
 weir_library(infer HEADERS standard USES weir_document weir_format)
-weir_library(cli HEADERS standard USES weir_dialect weir_export weir_infer weir_runtime CLI11::CLI11)
+weir_library(deploy HEADERS standard USES weir_export weir_runtime)
+weir_library(cli HEADERS standard USES weir_deploy weir_dialect weir_infer CLI11::CLI11)
 target_compile_definitions(weir_cli PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(weir main.cc)

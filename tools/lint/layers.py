@@ -24,7 +24,8 @@ MAY_USE = {
     "connector": ["iceberg", "fluss", "document"],
     "runtime": ["connector"],
     "infer": ["format", "document"],
-    "cli": ["dialect", "export", "infer", "runtime"],
+    "deploy": ["export", "runtime"],
+    "cli": ["deploy", "dialect", "infer"],
 }
 # Arrow's headers are slow to compile, and these folders handle no data.
 WITHOUT_ARROW = {"base", "document", "model", "dialect", "plan", "export", "registry"}

@@ -1,6 +1,7 @@
 #include "weir/base/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -135,6 +136,10 @@ std::string DidYouMean(std::string_view name, std::span<const std::string> candi
     }
   }
   return best == nullptr ? std::string() : fmt::format("did you mean '{}'?", *best);
+}
+
+std::string Listed(std::span<const std::string> names) {
+  return Printable(fmt::format("({})", fmt::join(names, ", ")));
 }
 
 std::string WithCommas(std::int64_t number) {

@@ -27,6 +27,9 @@ std::string Printable(std::string_view text, std::size_t max_characters = std::s
 /// "did you mean 'x'?" for the candidate that `name` most likely misspells; empty if none is near.
 std::string DidYouMean(std::string_view name, std::span<const std::string> candidates);
 
+/// "(a, b)", safe to print.
+std::string Listed(std::span<const std::string> names);
+
 /// 1234567 as "1,234,567".
 std::string WithCommas(std::int64_t number);
 /// "1 row", "2,000 rows".

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -18,10 +17,6 @@ namespace {
 
 constexpr std::string_view kOutputFlag = "--output";
 constexpr std::string_view kLogFlag = "--log-format";
-
-// Reserved, so that no command line changes its meaning when they arrive.
-constexpr std::array<std::string_view, 2> kReservedCommands = {"generate", "apply"};
-constexpr std::string_view kReservedChoice = "--engine flink";
 
 std::string_view FlagName(std::string_view argument) {
   return argument.substr(0, argument.find('='));
@@ -65,23 +60,7 @@ void RegisterSecretAssignments(std::span<const std::string> arguments) {
   }
 }
 
-std::unexpected<Error> NotSupported(std::string_view what) {
-  return Fail(ErrorKind::kUsage, "not-supported",
-              fmt::format("`{}` is not supported in this release", what),
-              "`weir --help` lists what is");
-}
-
-Status RefuseReservedFlags(std::span<const std::string> arguments) {
-  for (std::size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
-    const std::string_view flag = FlagName(arguments[i]);
-    const std::string choice = fmt::format("{} {}", flag, FlagValue(arguments, i));
-    if (choice == kReservedChoice) return NotSupported(choice);
-  }
-  return {};
-}
-
 Result<const Command*> FindCommand(const std::string& name) {
-  if (std::ranges::contains(kReservedCommands, name)) return NotSupported("weir " + name);
   std::vector<std::string> names;
   for (const Command& command : kCommands) {
     if (command.name == name) return &command;
@@ -104,7 +83,7 @@ Answer Overview() {
       "weir lands streams in tables, as a data contract says.\n\n"
       "Usage: weir [--output text|json] COMMAND FILE [FLAGS]\n\nCommands:\n";
   for (const Command& command : kCommands) {
-    text += fmt::format("  {:<11}{}\n", command.name, command.summary);
+    text += fmt::format("  {:<16}{}\n", command.name, command.summary);
   }
   text +=
       "\n`weir COMMAND --help` lists a command's flags, and `weir --version` prints the version.\n"
@@ -141,7 +120,6 @@ Result<Request> ParseArguments(std::span<const std::string> arguments) {
   std::vector<std::string> flags(arguments.begin(), arguments.end());
   const auto words = flags.begin() + static_cast<std::ptrdiff_t>(index);
   flags.erase(words, words + (name == arguments[index] ? 1 : 2));
-  WEIR_TRY(RefuseReservedFlags(flags));
   return ParseFlags(*command, flags);
 }
 

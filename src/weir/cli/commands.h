@@ -24,6 +24,8 @@ Status Maintain(const Invocation& invocation, Report& report);
 Status Init(const Invocation& invocation, Report& report);
 Status Diff(const Invocation& invocation, Report& report);
 Status ExportOdcs(const Invocation& invocation, Report& report);
+Status GenerateFlink(const Invocation& invocation, Report& report);
+Status Apply(const Invocation& invocation, Report& report);
 
 /// The files that a command takes.
 struct Operands {
@@ -43,7 +45,7 @@ struct Command {
   Operands operands = kOneFile;
 };
 
-inline constexpr std::array<Command, 12> kCommands = {{
+inline constexpr std::array<Command, 14> kCommands = {{
     {"init",
      "Write a contract from a sample, a topic, a schema or a Fluss table",
      "weir init --topic orders --brokers localhost:9092 --out contract.yaml",
@@ -79,6 +81,10 @@ inline constexpr std::array<Command, 12> kCommands = {{
      "weir docs odcs contract.yaml --contract-id urn:shop:orders --status active",
      ExportOdcs,
      {.usage = "[FILE]", .fewest = 0, .most = 1}},
+    {"generate flink", "Write a contract's Flink SQL and Kubernetes manifests, offline",
+     "weir generate flink contract.yaml --out deploy", GenerateFlink},
+    {"apply", "Hand the table to Flink, and deploy the job with kubectl",
+     "weir apply contract.yaml --dry-run", Apply},
 }};
 
 }  // namespace weir::cli

@@ -74,7 +74,11 @@ class FlagParser {
     if (command.action == Maintain) AddMaintainFlags();
     if (command.action == Reset) AddResetFlags();
     if (command.action == Replay) AddReplayFlags();
-    if (command.action == Diff || command.action == ExportOdcs) {
+    AddFlinkFlags();
+    if (command.action == GenerateFlink || command.action == Apply) {
+      AddFileFlags();
+      AddStartFlag();
+    } else if (command.action == Diff || command.action == ExportOdcs) {
       AddFileFlags();
     } else if (command.action != Init) {
       app_.option_defaults()->group("SHARED OPTIONS, which beat the file");
@@ -99,6 +103,7 @@ class FlagParser {
     WEIR_TRY(TakeFiles());
     WEIR_TRY(values_read_);
     WEIR_TRY(CountFiles());
+    WEIR_TRY(CheckEngine());
     if (invocation_.unhealthy_after && !invocation_.listen) {
       return WrongUsage("--unhealthy-after is for /healthz, which is served only with --listen");
     }
@@ -117,6 +122,41 @@ class FlagParser {
     return WrongUsage(fmt::format("`{}` takes {}, but '{}' is a {}", app_.get_name(),
                                   takes_one ? "one FILE" : "two files",
                                   Printable(files[operands.most]), takes_one ? "second" : "third"));
+  }
+
+  [[nodiscard]] bool IsGiven(const std::string& flag) const {
+    const CLI::Option* option = app_.get_option_no_throw(flag);
+    return option != nullptr && option->count() > 0;
+  }
+
+  /// Refuses each flag that the chosen engine would ignore.
+  [[nodiscard]] Status CheckEngine() const {
+    const auto action = invocation_.command->action;
+    if (!invocation_.flink.chosen) {
+      for (const std::string flag : {"--gateway", "--from-savepoint", "--detach"}) {
+        if (action == Run && IsGiven(flag)) return WrongUsage(flag + " needs --engine flink");
+      }
+      return {};
+    }
+    if (!KnowsEngines()) {
+      return Fail(ErrorKind::kUsage, "not-supported",
+                  fmt::format("`--engine flink` is not supported by `{}`", app_.get_name()),
+                  "remove the flag: the command does the same whichever engine writes the table");
+    }
+    for (const std::string flag : {"--input", "--warehouse", "--dead-letter", "--state", "--threads",
+                                   "--memory-limit", "--listen", "--schema-only"}) {
+      if (IsGiven(flag)) return WrongUsage(flag + " does not go with --engine flink");
+    }
+    if (action == Run && !invocation_.flink.gateway) {
+      return WrongUsage("--engine flink needs --gateway URL",
+                        "give the address of a SQL Gateway, or deploy with `weir apply`");
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool KnowsEngines() const {
+    const auto action = invocation_.command->action;
+    return action == Run || action == Validate || action == ShowStatus;
   }
 
   [[nodiscard]] std::unexpected<Error> WrongUsage(std::string message,
@@ -283,6 +323,32 @@ class FlagParser {
         ReadText);
   }
 
+  void AddFlinkFlags() {
+    const auto action = invocation_.command->action;
+    FlinkFlags& flink = invocation_.flink;
+    if (action == GenerateFlink) {
+      Add("--out", "DIR", "The folder to write to", "a folder", flink.out_folder, ReadText)
+          ->required();
+    }
+    if (action == Apply) {
+      app_.add_flag("--dry-run", invocation_.dry_run, "Make every check, and change nothing");
+    }
+    if (action == Run || action == ShowStatus) {
+      Add("--gateway", "URL", "Flink's SQL Gateway", "a URL", flink.gateway, ReadText);
+    }
+    if (action == Run || action == Apply) {
+      Add("--from-savepoint", "PATH", "Start the Flink job from this savepoint or checkpoint",
+          "a path", flink.savepoint, ReadText);
+    }
+    if (action == Run) app_.add_flag("--detach", flink.detach, "Leave the Flink job running");
+  }
+
+  void AddStartFlag() {
+    Add("--start", "START",
+        "Where to begin if nothing is stored: earliest, latest, group, a timestamp or P:OFFSET,...",
+        kStarts, invocation_.overrides.start, ReadStart);
+  }
+
   /// Those that change how a file is read.
   void AddFileFlags() {
     Overrides& overrides = invocation_.overrides;
@@ -299,9 +365,7 @@ class FlagParser {
         "a file, folder, glob or -", overrides.input, ReadText);
     Add("--warehouse", "DIR", "Use a local Iceberg warehouse instead of the catalog", "a folder",
         overrides.warehouse, ReadText);
-    Add("--start", "START",
-        "Where to begin if nothing is stored: earliest, latest, group, a timestamp or P:OFFSET,...",
-        kStarts, overrides.start, ReadStart);
+    AddStartFlag();
     AddChoice("--bad-data", {"fail", "drop"}, "What a bad record does (fail)",
               [&overrides](int index) { overrides.bad_data = static_cast<BadData>(index); });
     Add("--dead-letter", "TARGET",
@@ -318,7 +382,9 @@ class FlagParser {
         "a duration such as 500ms, 10s or 2m", overrides.commit_interval, ParseDuration);
     app_.add_flag("--until-end", invocation_.until_end,
                   "Stop at the end offsets seen at the start");
-    AddChoice("--engine", {"native"}, "")->group("");
+    CLI::Option* engine = AddChoice("--engine", {"native", "flink"}, "What runs the job (native)",
+                                    [this](int index) { invocation_.flink.chosen = index == 1; });
+    if (!KnowsEngines()) engine->group("");
   }
 
   CLI::App app_;

@@ -43,6 +43,17 @@ struct OdcsFlags {
   bool as_json = false;
 };
 
+struct FlinkFlags {
+  /// `--engine flink`.
+  bool chosen = false;
+  std::optional<std::string> gateway;
+  /// A savepoint or checkpoint.
+  std::optional<std::string> savepoint;
+  /// The run ends once its job has started.
+  bool detach = false;
+  std::optional<std::string> out_folder;
+};
+
 /// A command, with what its flags say.
 struct Invocation {
   const Command* command = nullptr;
@@ -73,6 +84,7 @@ struct Invocation {
 
   InitFlags init;
   OdcsFlags odcs;
+  FlinkFlags flink;
 };
 
 }  // namespace weir::cli

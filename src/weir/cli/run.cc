@@ -2,10 +2,12 @@
 
 #include "weir/cli/commands.h"
 #include "weir/cli/landing.h"
+#include "weir/cli/run_on_flink.h"
 
 namespace weir::cli {
 
 Status Run(const Invocation& invocation, Report& report) {
+  if (invocation.flink.chosen) return RunOnFlink(invocation, report);
   const auto run = [&](const Plan& plan, RunOptions options, RunMonitor& monitor) {
     options.until_end = invocation.until_end;
     return RunPipeline(plan, options, monitor);

@@ -47,6 +47,21 @@ struct Commit {
   Positions positions;
   /// The run has read its bounded source to the end.
   bool completes_input = false;
+  /// The commit gives the pipeline to Flink, and so fences every run. Only an Iceberg table can.
+  bool hands_over = false;
+};
+
+/// A checkpoint that a Flink job has committed to a table. It holds no offsets.
+struct FlinkCommit {
+  std::string job_id;
+  std::int64_t checkpoint = 0;
+  std::int64_t committed_millis = 0;
+};
+
+/// The state of a pipeline that has been given to Flink.
+struct HandOver {
+  /// Flink's newest since then. With one, the stored positions no longer say what has landed.
+  std::optional<FlinkCommit> last_commit;
 };
 
 struct StoredProgress {
@@ -54,6 +69,8 @@ struct StoredProgress {
   std::optional<Positions> own;
   /// Those of the other pipelines that write here, by pipeline id.
   std::map<std::string, Positions> others;
+  /// Set only after AcceptHandOver().
+  std::optional<HandOver> hand_over;
 };
 
 /// What `weir plan` says of a target.
@@ -127,6 +144,9 @@ class Sink {
   /// Creates the target, or checks that it fits. Returns the pipeline's output fields, in their
   /// order, with the types in which the target stores them.
   [[nodiscard]] virtual Result<Schema> Prepare() = 0;
+
+  /// Lets Recover() and Publish() go on where Flink owns the pipeline, which else fences them.
+  virtual void AcceptHandOver() {}
 
   /// Reads where each split resumes, which the next commit builds on. Creates nothing.
   [[nodiscard]] virtual Result<StoredProgress> Recover() = 0;

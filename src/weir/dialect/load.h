@@ -36,6 +36,8 @@ struct Overrides {
 struct Needs {
   bool source = false;
   bool target = false;
+  /// The job is for Flink: `Pipeline::flink` is read, and its restrictions apply.
+  bool flink = false;
 };
 
 /// Gives the fields of a source whose file leaves them to be inferred.

@@ -17,10 +17,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-std::string Listed(const Names& names) {
-  return Printable(fmt::format("({})", fmt::join(names, ", ")));
-}
-
 std::string PartitionsText(const PartitionSpec& spec, const Schema& schema) {
   return spec.fields.empty() ? "none" : Listed(DescribeSpec(spec, schema));
 }

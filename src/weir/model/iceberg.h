@@ -51,7 +51,7 @@ enum class DeleteMode : std::uint8_t { kPosition, kEquality };
 struct UpkeepSpec {
   /// Whether `weir run` does it. If absent, it does on a table that weir created.
   std::optional<bool> enabled;
-  bool compacts = true;
+  std::optional<bool> compacts;
   std::optional<std::int64_t> target_file_bytes;
   std::optional<std::chrono::milliseconds> max_snapshot_age;
   std::optional<std::int64_t> min_snapshots;

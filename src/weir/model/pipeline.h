@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -122,6 +123,19 @@ struct Mapping {
   std::vector<ColumnMapping> columns;
 };
 
+/// A build's `sql` that is more than a mapping, so that only Flink runs it.
+struct SqlQuery {
+  /// One query, as written, without the INSERT INTO before it.
+  std::string text;
+  /// The table names by which it reads the stream.
+  std::vector<std::string> stream_names;
+  /// The output columns that it fills, in its order. If empty, it fills them all.
+  std::vector<std::string> columns;
+  /// For people, the first thing in it that no mapping can say: "a WHERE clause".
+  std::string beyond_mapping;
+  Location location;
+};
+
 struct FileSinkSpec {
   /// A folder, or one file if it ends in the format's extension; local or on S3.
   std::string path;
@@ -198,6 +212,8 @@ struct RunSettings {
   std::optional<std::int64_t> bytes_per_second;
 };
 
+struct FlinkSpec;
+
 /// One source into one target, with its own commits.
 struct Pipeline {
   /// Names the stored positions, so it must not change from release to release.
@@ -210,6 +226,10 @@ struct Pipeline {
   RunSettings settings;
   /// Where dropped records go. Only its connector and location are set.
   std::optional<SinkSpec> dead_letter;
+  /// Makes the rows in the place of `mapping`.
+  std::optional<SqlQuery> query;
+  /// Null unless the file was read for Flink.
+  std::shared_ptr<const FlinkSpec> flink;
 };
 
 using Job = std::vector<Pipeline>;

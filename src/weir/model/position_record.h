@@ -13,6 +13,7 @@ namespace weir {
 /// A stored format, described in docs/position-record.md. Every later release must read it.
 inline constexpr int kPositionRecordVersion = 1;
 inline constexpr std::string_view kNativeOwner = "native";
+inline constexpr std::string_view kFlinkOwner = "flink";
 
 /// What a sink stores of one pipeline, in the same commit as its rows.
 struct PositionRecord {

@@ -18,10 +18,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-std::string Listed(const Names& names) {
-  return Printable(fmt::format("({})", fmt::join(names, ", ")));
-}
-
 class KeyChecker {
  public:
   KeyChecker(Plan& plan, Diagnostics& diagnostics)

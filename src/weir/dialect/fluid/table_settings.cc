@@ -71,9 +71,11 @@ UpkeepSpec ReadUpkeep(SettingsReader& reader, const Node& management) {
                    Severity::kWarning);
   reader.CheckKeys(retention, {"maxSnapshotAgeMs", "minSnapshotsToKeep"}, Severity::kWarning);
   reader.CheckKeys(compaction, {"enabled", "targetFileSizeMb"}, Severity::kWarning);
-  UpkeepSpec upkeep{
-      .compacts = Lowercase(compaction["enabled"].text) != "false",
-      .min_snapshots = ReadPositive(reader, retention["minSnapshotsToKeep"], kMostInt)};
+  UpkeepSpec upkeep{.min_snapshots =
+                        ReadPositive(reader, retention["minSnapshotsToKeep"], kMostInt)};
+  if (const Node& enabled = compaction["enabled"]; enabled.exists()) {
+    upkeep.compacts = Lowercase(enabled.text) != "false";
+  }
   if (const auto size = ReadPositive(reader, compaction["targetFileSizeMb"], kMostInt)) {
     upkeep.target_file_bytes = *size * kMiB;
   }

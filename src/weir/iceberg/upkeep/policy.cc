@@ -23,7 +23,7 @@ Result<UpkeepPolicy> ReadUpkeepPolicy(const UpkeepSpec& spec, const TableMetadat
   WEIR_ASSIGN(const HistoryOptions stored, ReadHistoryOptions(table.properties));
   WEIR_ASSIGN(const HistoryOptions history, ReadHistoryOptions(properties));
   UpkeepPolicy policy;
-  policy.compacts = spec.compacts;
+  policy.compacts = spec.compacts.value_or(true);
   policy.removes_files = history.removes_files && stored.removes_files;
   policy.retention = {.min_snapshots = spec.min_snapshots.value_or(
                           history.min_snapshots.value_or(kDefaultMinSnapshots)),

@@ -144,7 +144,7 @@ void AddUpkeep(const UpkeepSpec& upkeep, const SettingList& list) {
   constexpr Ruling kSameRows = Compatible("upkeep changes a table's files, and none of its rows");
   constexpr Ruling kHistory = Compatible("the rows stay; it decides how far back readers can look");
   if (enabled) list.AddFlag("enabled", *enabled, kHistory);
-  list.AddFlag("compaction", compacts, kSameRows);
+  list.AddFlag("compaction", compacts.value_or(true), kSameRows);
   list.Add("target_file_size", target_file_bytes.transform(FormatSize).value_or(""), kSameRows);
   list.Add("max_snapshot_age", Duration(max_snapshot_age), kHistory);
   list.AddNumber("min_snapshots", min_snapshots, kHistory);
@@ -272,7 +272,7 @@ void AddRun(const RunSettings& run, const SettingList& list) {
 }  // namespace
 
 Settings SettingsOf(const Pipeline& pipeline, const PathSpelling& as_written) {
-  const auto& [id, build, source, mapping, sink, run, dead_letter] = pipeline;
+  const auto& [id, build, source, mapping, sink, run, dead_letter, query, flink] = pipeline;
   Settings settings;
   AddSource(source, as_written, settings);
   AddTarget(sink, as_written, settings);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "weir/base/result.h"
+#include "weir/cli/invocation.h"
+#include "weir/cli/report.h"
+#include "weir/dialect/load.h"
+#include "weir/plan/plan.h"
+
+namespace weir::cli {
+
+/// The one plan of the invocation's build, read and checked for Flink. There is none if the file
+/// has faults, which are then reported.
+Result<std::optional<Plan>> LoadFlinkPlan(const Invocation& invocation, Needs needs,
+                                          Report& report);
+
+/// Fails unless the plan has `parameters.flink.deployment`.
+Status RequireDeployment(const Plan& plan);
+
+}  // namespace weir::cli
