@@ -1,5 +1,8 @@
 #include "weir/dialect/load.h"
 
+#include <fmt/format.h>
+
+#include <string_view>
 #include <utility>
 
 #include "weir/dialect/fluid/contract.h"
@@ -27,6 +30,21 @@ Result<Overrides> WithLocalPaths(Overrides overrides) {
   return overrides;
 }
 
+Job RefuseForFlink(std::string_view dialect, const std::string& path, Diagnostics& diagnostics) {
+  diagnostics.AddError("not-supported", {path},
+                       fmt::format("{} is not supported on Flink", dialect),
+                       "only a FLUID contract runs there; `weir init` writes one");
+  return {};
+}
+
+/// A native run can do without a build, since --input may give its records.
+void RequireBuild(SettingsReader& reader, const Node& contract) {
+  if (contract["build"].exists() || !contract["builds"].items().empty()) return;
+  reader.AddError(contract["exposes"], "missing-setting",
+                  "the contract has no build, so it names no records for Flink to read",
+                  "add a build with properties.stream");
+}
+
 }  // namespace
 
 Result<Job> LoadJob(const std::string& path, const Overrides& overrides, Needs needs,
@@ -48,6 +66,7 @@ Result<Job> LoadJobText(const Result<std::string>& text, const std::string& path
     return Job();
   }
   if (seatunnel::IsJob(*text, path)) {
+    if (needs.flink) return RefuseForFlink("a SeaTunnel job", path, diagnostics);
     return seatunnel::Load({path, *text, assignments}, flags, needs, infer, diagnostics);
   }
   if (!flags.variables.empty()) {
@@ -61,8 +80,14 @@ Result<Job> LoadJobText(const Result<std::string>& text, const std::string& path
     return Job();
   }
   SettingsReader reader(flags, needs, diagnostics);
-  if (fluid::IsContract(*root)) return fluid::Translate(reader, *root);
-  if (pipeline_file::IsPipelineFile(*root)) return pipeline_file::Translate(reader, *root, infer);
+  if (fluid::IsContract(*root)) {
+    if (needs.flink) RequireBuild(reader, *root);
+    return fluid::Translate(reader, *root);
+  }
+  if (pipeline_file::IsPipelineFile(*root)) {
+    if (needs.flink) return RefuseForFlink("a pipeline file", path, diagnostics);
+    return pipeline_file::Translate(reader, *root, infer);
+  }
   diagnostics.AddError(
       "not-a-contract", {path}, "this is neither a FLUID contract nor a pipeline file",
       "a contract is a YAML or JSON object with 'fluidVersion' and 'exposes'; a "

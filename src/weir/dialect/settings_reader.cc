@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "weir/base/text.h"
+#include "weir/dialect/secret_reference.h"
 #include "weir/document/assignment.h"
 #include "weir/document/find_secrets.h"
 #include "weir/document/load.h"
@@ -20,6 +21,15 @@ std::string NameInWords(const Node& node) {
 }
 
 }  // namespace
+
+SettingsReader::SettingsReader(const Overrides& overrides, Needs needs, Diagnostics& diagnostics)
+    : overrides_(overrides),
+      needs_{.source = needs.source || needs.flink,
+             .target = needs.target || needs.flink,
+             .flink = needs.flink},
+      is_offline_(!needs.source && !needs.target),
+      leaves_secrets_(needs.flink && !(needs.source && needs.target)),
+      diagnostics_(diagnostics) {}
 
 void SettingsReader::Blame(const Node& node, Diagnostic diagnostic) {
   if (diagnostic.severity == Severity::kError) blamed_.insert(&node);
@@ -132,6 +142,7 @@ std::optional<std::string> SettingsReader::Value(const Node& node, bool needed) 
   Expansion expansion =
       expands_placeholders_ ? ExpandPlaceholders(node.text) : Expansion{.text = node.text};
   if (!expansion.unset.empty()) {
+    if (leaves_secrets_ && SecretVariableOf(node)) return std::nullopt;
     AddFault(needed, node, "unset-variable",
              fmt::format("{} needs the environment variable {}, which is not set", Quoted(node.key),
                          fmt::join(expansion.unset, " and ")));

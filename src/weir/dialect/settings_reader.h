@@ -24,16 +24,18 @@ using Keys = std::initializer_list<std::string_view>;
 /// as nothing, in silence. A node is blamed once, so that one mistake is one error.
 class SettingsReader {
  public:
-  SettingsReader(const Overrides& overrides, Needs needs, Diagnostics& diagnostics)
-      : overrides_(overrides), needs_(needs), diagnostics_(diagnostics) {}
+  SettingsReader(const Overrides& overrides, Needs needs, Diagnostics& diagnostics);
 
   [[nodiscard]] const Overrides& overrides() const { return overrides_; }
+  /// A job for Flink needs its source and its target, even where the command opens neither.
   [[nodiscard]] Needs needs() const { return needs_; }
   /// Whether the source and the target that the file names will be opened, not stand-ins.
   [[nodiscard]] bool opens_source() const { return needs_.source && !overrides_.input; }
   [[nodiscard]] bool opens_target() const { return needs_.target && !overrides_.warehouse; }
   /// Whether the command must contact nothing.
-  [[nodiscard]] bool is_offline() const { return !needs_.source && !needs_.target; }
+  [[nodiscard]] bool is_offline() const { return is_offline_; }
+  /// Whether only Flink will read the variables that hold secrets, so that they need not be set.
+  [[nodiscard]] bool leaves_secrets() const { return leaves_secrets_; }
   [[nodiscard]] bool has_errors() const { return !blamed_.empty(); }
 
   /// For a dialect with its own rules for variables: values are from now on read as they stand.
@@ -115,6 +117,8 @@ class SettingsReader {
 
   const Overrides& overrides_;
   Needs needs_;
+  bool is_offline_;
+  bool leaves_secrets_;
   Diagnostics& diagnostics_;
   bool expands_placeholders_ = true;
   std::set<const Node*> blamed_;

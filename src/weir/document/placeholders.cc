@@ -51,4 +51,10 @@ bool IsPlaceholder(std::string_view text) {
   return !matches.empty() && matches[0][0] == text;
 }
 
+std::vector<std::string> PlaceholderVariables(std::string_view text) {
+  std::vector<std::string> names;
+  for (const Regex::Match& match : FindPlaceholders(text)) names.emplace_back(match[1]);
+  return names;
+}
+
 }  // namespace weir

@@ -22,5 +22,7 @@ Expansion ExpandPlaceholders(std::string_view text);
 bool HasPlaceholder(std::string_view text);
 /// Whether `text` is one placeholder and nothing else.
 bool IsPlaceholder(std::string_view text);
+/// The variables that the placeholders in `text` name.
+std::vector<std::string> PlaceholderVariables(std::string_view text);
 
 }  // namespace weir

@@ -21,6 +21,7 @@ void AddSecret(SettingsReader& reader, const Node& variable, const std::string& 
     properties[name] = *std::move(secret);
     return;
   }
+  if (reader.leaves_secrets()) return;
   reader.AddFault(
       reader.opens_target(), variable, "unset-variable",
       fmt::format("the catalog's {} is in the environment variable {}, which is not set", name,

@@ -29,10 +29,10 @@ KafkaSourceSpec ReadKafka(SettingsReader& reader, const Node& stream, const Node
   const Node& own = parameters["weir"]["kafka"];
   const Node& flink = parameters["flink"]["source"];
   reader.CheckKeys(own, {"bootstrap_servers", "group_id", "start", "properties"});
-  // Flink's settings are not ours to judge, but a misspelt one would be lost in silence.
+  // A native run does not judge Flink's settings, but a misspelt one would be lost in silence.
   reader.CheckKeys(flink,
                    {"bootstrapServers", "groupId", "startupMode", "schemaRegistryUrl", "eventTime"},
-                   Severity::kWarning);
+                   reader.needs().flink ? Severity::kError : Severity::kWarning);
   KafkaSourceSpec kafka = ReadKafkaClient(reader, parameters, reader.opens_source());
   kafka.topic = stream["topic"].text;
   kafka.group_id = FirstOf(reader, own["group_id"], flink["groupId"], reader.opens_source());
@@ -40,8 +40,9 @@ KafkaSourceSpec ReadKafka(SettingsReader& reader, const Node& stream, const Node
       !reader.IsBlamed(own["bootstrap_servers"]) && !reader.IsBlamed(flink["bootstrapServers"])) {
     reader.AddError(stream, "missing-setting",
                     "the contract names no Kafka brokers for this stream",
-                    "set parameters.flink.source.bootstrapServers or "
-                    "parameters.weir.kafka.bootstrap_servers, or read a file with --input");
+                    fmt::format("set parameters.flink.source.bootstrapServers or "
+                                "parameters.weir.kafka.bootstrap_servers{}",
+                                reader.needs().flink ? "" : ", or read a file with --input"));
   }
   return kafka;
 }
