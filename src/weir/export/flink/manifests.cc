@@ -65,7 +65,7 @@ Node Metadata(const std::string& name, const FlinkDeployment& deployment, const 
                  {"namespace", Text(deployment.kube_namespace)},
                  {"labels", Object({{"app.kubernetes.io/managed-by", Text("weir")},
                                     {"app.kubernetes.io/instance", Text(deployment.name)}})},
-                 {"annotations", Object("weir/pipeline", Text(id))}});
+                 {"annotations", Object(kPipelineAnnotation, Text(id))}});
 }
 
 /// The job's state goes to the same S3 service as its table. Flink's file system has its own names

@@ -6,6 +6,9 @@
 
 namespace weir::flink {
 
+/// Each manifest holds its pipeline's id under this annotation.
+inline constexpr const char* kPipelineAnnotation = "weir/pipeline";
+
 struct Manifests {
   /// It depends on the script, so that a changed script is a changed deployment.
   std::string config_map_name;
