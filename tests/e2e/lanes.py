@@ -1,7 +1,7 @@
 """The pytest plugin that runs tests side by side, while each server still starts once.
 
-pytest's main process keeps the servers that all workers share. A Fluss cluster, which many tests
-disturb, is a lane instead: one worker starts it, and runs its tests one after another.
+pytest's main process keeps the servers that all workers share. A Fluss or Flink cluster is a lane
+instead: one worker starts it, and runs its tests one after another.
 """
 
 import os
@@ -37,10 +37,14 @@ class _Testbed:
     def __init__(self, folder, keeper):
         self.folder, self.keeper = folder, keeper
 
-    def new_cluster(self, name):
+    def lane_folder(self, name):
+        """For a server that one worker starts."""
         folder = self.folder / name
         assert not folder.exists(), f"{name} is another worker's: see Lanes in docs/testing.md"
-        return Fluss(folder, **_CLUSTERS[name])
+        return folder
+
+    def new_cluster(self, name):
+        return Fluss(self.lane_folder(name), **_CLUSTERS[name])
 
 
 class _MainProcess:
@@ -96,6 +100,8 @@ def _lane_of(item):
     """A fixture that picks a cluster at run time has the cluster's name as its parameter."""
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     names = {*item.fixturenames, *(each for each in parameters if isinstance(each, str))}
+    if "flink_cluster" in item.fixturenames:
+        return "flink"
     alone = "alone" if item.get_closest_marker("alone") else None
     return next((cluster for cluster in _CLUSTERS if cluster in names), alone)
 

@@ -28,6 +28,12 @@ _FORMER_PACKAGES = {"fluss/0.7.0": {"org.apache.fluss": "com.alibaba.fluss"}}
 def java_command(
     project: str, main: str, heap_megabytes: int, options: Iterable[str] = ()
 ) -> list[str]:
+    return jvm_command(class_path(project), main, heap_megabytes, options)
+
+
+def jvm_command(
+    classes: str, main: str, heap_megabytes: int, options: Iterable[str] = ()
+) -> list[str]:
     return [
         "java",
         *_QUICK_START,
@@ -36,7 +42,7 @@ def java_command(
         "-Djava.net.preferIPv4Stack=true",
         "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
         "-cp",
-        class_path(project),
+        classes,
         main,
     ]
 
@@ -45,17 +51,23 @@ def java_command(
 def class_path(project: str) -> str:
     pom = _PROJECTS / project / "pom.xml"
     sources = sorted([*pom.parent.glob("*.java"), *pom.parent.parent.glob("*.java")])
-    name = project.replace("/", "-").replace(".", "_")
     renamed = _FORMER_PACKAGES.get(project, {})
-    jars = _cached(f"{name}-jars", [pom], lambda out: _fetch_jars(pom, out))
+    jars = jars_of(project)
     classes = _cached(
-        f"{name}-classes", [pom, *sources], lambda out: _compile(sources, renamed, jars, out)
+        f"{project}-classes", [pom, *sources], lambda out: _compile(sources, renamed, jars, out)
     )
     return f"{classes}:{jars}/*"
 
 
+def jars_of(project: str) -> Path:
+    """The folder of the jars that its pom.xml names."""
+    pom = _PROJECTS / project / "pom.xml"
+    return _cached(f"{project}-jars", [pom], lambda out: _fetch_jars(pom, out))
+
+
 def _cached(name: str, inputs: Iterable[Path], make: Callable[[Path], None]) -> Path:
     """The folder that `make` fills, which it does once for each content of `inputs`."""
+    name = name.replace("/", "-").replace(".", "_")
     key = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:12]
     return made_once(cache_folder() / "java" / f"{name}-{key}", make)
 
