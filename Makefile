@@ -5,6 +5,8 @@ ARGS ?=
 FUZZ_SECONDS ?= 600
 # The files or folders to format or lint; all of them if empty.
 FILES ?=
+# The Flink Kubernetes Operator's flinkdeployments.flink.apache.org-v1.yml.
+CRD ?=
 
 export WEIR_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/weir
 export WEIR_BINARY ?= build/$(PRESET)/weir
@@ -27,7 +29,7 @@ UNCROWDED = PYTEST_ADDOPTS="-n $(shell nproc)"
 MAKEFLAGS += --no-print-directory
 # Ninja and the linters use every core themselves, and the steps of a target depend on their order.
 .NOTPARALLEL:
-.PHONY: build demo test quick unit e2e soak fuzz bench format lint clean help
+.PHONY: build demo test quick unit e2e crd soak fuzz bench format lint clean help
 
 build: ## Build build/release/weir, or TARGETS of PRESET
 	@$(IN_BUILD_ENV) tools/build.sh $(PRESET) $(TARGETS)
@@ -48,6 +50,10 @@ unit: ## Build everything, and run the unit tests
 
 e2e: ## Run the end-to-end tests, or those that ARGS names, without building
 	@$(IN_TEST_ENV) pytest $(ARGS)
+
+crd: ## Check the manifests against the operator's CRD, whose path is CRD, without building
+	@test -f "$(CRD)" || { echo "Give the CRD's file: see docs/flink-kubernetes.md" >&2; exit 2; }
+	@WEIR_CRD="$(CRD)" $(IN_TEST_ENV) pytest tests/e2e/flink/operator_crd.py $(ARGS)
 
 soak: ## Run every test at full counts, then at small counts under ASan and UBSan, then the fuzzers
 	@WEIR_SOAK=1 $(MAKE) unit e2e $(UNCROWDED)

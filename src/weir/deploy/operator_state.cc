@@ -1,0 +1,20 @@
+#include "weir/deploy/operator_state.h"
+
+#include <nlohmann/json.hpp>
+
+#include "weir/deploy/kubectl.h"
+
+namespace weir::deploy {
+
+OperatorState ReadOperatorState(const nlohmann::json& deployment) {
+  return {
+      .name = TextAt(deployment, "/metadata/name"),
+      .pipeline_id = TextAt(deployment, "/metadata/annotations/weir~1pipeline"),
+      .job_name = TextAt(deployment, "/spec/flinkConfiguration/pipeline.name"),
+      .initial_savepoint = TextAt(deployment, "/spec/job/initialSavepointPath"),
+      .suspended = TextAt(deployment, "/spec/job/state") == "suspended",
+      .being_deleted = !TextAt(deployment, "/metadata/deletionTimestamp").empty(),
+      .started = !TextAt(deployment, "/status/reconciliationStatus/lastReconciledSpec").empty()};
+}
+
+}  // namespace weir::deploy

@@ -1,0 +1,8 @@
+# A Kubernetes API server, its store and its client, for kubernetes.py.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - etcd=3.4.16
+  - kubernetes-client=1.34.3
+  - kubernetes-server=1.34.3
