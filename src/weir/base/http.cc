@@ -86,6 +86,11 @@ Result<cpr::Header> HeadersOf(const HttpRequest& request, std::string_view serve
   return headers;
 }
 
+cpr::Response Perform(cpr::Session& session, const HttpRequest& request) {
+  if (request.deletes) return session.Delete();
+  return request.body ? session.Post() : session.Get();
+}
+
 /// As libcurl reads the URL, since that decides where a request goes.
 std::optional<std::string> OriginOf(const std::string& url) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
@@ -133,7 +138,7 @@ Result<HttpResponse> HttpClient::Send(const HttpRequest& request) {
   session_->SetProgressCallback(AbortWhenSilentFor(request.deadlines.silence));
   session_->RemoveContent();
   if (request.body) session_->SetBody(cpr::Body(*request.body));
-  cpr::Response response = request.body ? session_->Post() : session_->Get();
+  cpr::Response response = Perform(*session_, request);
   if (response.error) return NoResponse(response.error, server_, request.deadlines);
   curl_off_t retry_after = 0;
   curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);

@@ -43,6 +43,8 @@ struct HttpRequest {
   HttpDeadlines deadlines;
   /// The signature is the header Authorization, so `headers` must not have that.
   std::optional<AwsSigning> signing;
+  /// Makes it a DELETE instead.
+  bool deletes = false;
 };
 
 struct HttpResponse {
