@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "weir/base/result.h"
 #include "weir/cli/invocation.h"
@@ -9,6 +11,10 @@
 #include "weir/plan/plan.h"
 
 namespace weir::cli {
+
+/// CheckFile() with `needs.flink`, and then the checks of what Flink can run.
+Result<std::vector<Plan>> CheckFileForFlink(const std::string& path, const Overrides& overrides,
+                                            Needs needs, Diagnostics& diagnostics);
 
 /// The one plan of the invocation's build, read and checked for Flink. There is none if the file
 /// has faults, which are then reported.

@@ -10,6 +10,7 @@
 #include "weir/base/text.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/diagnostics.h"
+#include "weir/cli/flink_job.h"
 #include "weir/cli/job.h"
 #include "weir/cli/table_properties.h"
 #include "weir/cli/validate_files.h"
@@ -39,9 +40,17 @@ Status CheckFlags(const Invocation& invocation, const Report& report) {
   return {};
 }
 
-Result<Verdict> JudgeInFull(const std::string& path, const Overrides& overrides) {
+Result<Verdict> JudgeForFlink(const std::string& path, const Overrides& overrides) {
   Diagnostics diagnostics;
-  WEIR_ASSIGN(const auto plans, CheckFile(path, overrides, Needs(), diagnostics));
+  WEIR_ASSIGN(const auto plans, CheckFileForFlink(path, overrides, Needs(), diagnostics));
+  return Verdict{.findings = diagnostics.all(),
+                 .if_valid = "valid for Flink, " + Counted(std::ssize(plans), "pipeline")};
+}
+
+Result<Verdict> JudgeInFull(const std::string& path, const Invocation& invocation) {
+  if (invocation.flink.chosen) return JudgeForFlink(path, invocation.overrides);
+  Diagnostics diagnostics;
+  WEIR_ASSIGN(const auto plans, CheckFile(path, invocation.overrides, Needs(), diagnostics));
   for (const Plan& plan : plans) WarnOfRefusedProperties(plan.pipeline.sink, diagnostics);
   Verdict verdict{.findings = diagnostics.all(),
                   .if_valid = "valid, " + Counted(std::ssize(plans), "pipeline")};
@@ -85,7 +94,7 @@ Status Validate(const Invocation& invocation, Report& report) {
     WEIR_ASSIGN(const Verdict verdict,
                 invocation.schema_only
                     ? JudgeBySchema(path, invocation.overrides, report.wants_json())
-                    : JudgeInFull(path, invocation.overrides));
+                    : JudgeInFull(path, invocation));
     report.SetFile(path);
     for (const Diagnostic& finding : InOrderOfPlace(verdict.findings)) {
       Tell(finding, path, invocation.annotates, report);

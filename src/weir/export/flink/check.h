@@ -9,4 +9,7 @@ namespace weir::flink {
 /// this folder takes only plans that passed, and whose file was read for Flink.
 void CheckPlan(const Plan& plan, Diagnostics& diagnostics);
 
+/// For a plan that passed: warns of what its job lacks if it is started without a hand-over.
+void WarnOfStandaloneJob(const Plan& plan, Diagnostics& diagnostics);
+
 }  // namespace weir::flink

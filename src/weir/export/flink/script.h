@@ -21,6 +21,9 @@ struct Script {
   Properties settings;
   std::vector<std::string> definitions;
   std::string insert;
+  /// Two parts of `insert`: the output columns that it names, unquoted, and the query.
+  std::vector<std::string> columns;
+  std::string query;
 };
 
 Script WriteScript(const Plan& plan, const ScriptOptions& options);
