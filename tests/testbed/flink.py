@@ -71,7 +71,11 @@ class _Cluster:
     def get(self, path: str) -> Any:
         for process in self._processes:
             process.check_alive()
-        return ask(f"{self.rest_url}/{path.lstrip('/')}")
+        try:
+            return ask(f"{self.rest_url}/{path.lstrip('/')}")
+        except OSError as error:
+            # A job manager that gives up closes its port long before it ends.
+            raise RuntimeError(f"no answer: {self._processes[0].log_end()}") from error
 
     def all_jobs(self) -> list[Job]:
         """The oldest first."""
@@ -136,7 +140,6 @@ class Application(_Cluster):
             **local_configuration(s3),
             # As the operator has it, so that a job that has ended can still be asked about.
             "execution.shutdown-on-application-finish": False,
-            "execution.submit-failed-job-on-application-error": True,
             "user.artifacts.base-dir": str(folder / "artifacts"),
             **configuration,
         }
@@ -147,7 +150,8 @@ class Application(_Cluster):
             "container.entrypoint.StandaloneApplicationClusterEntryPoint",
             configuration,
             port=self.rest_port,
-            arguments=["--job-classname", entry_class, *jars, *arguments],
+            # --jars takes every word up to the next option that it knows.
+            arguments=[*jars, "--job-classname", entry_class, *arguments],
             env=env,
         )
         self.log = manager.log

@@ -61,6 +61,7 @@ _QUICK_AND_PATIENT = {
     "web.refresh-interval": "50ms",
     "cluster.registration.error-delay": "200ms",
     "cluster.registration.refused-registration-delay": "200ms",
+    "security.delegation.tokens.enabled": False,
     # A busy machine must not cost a task manager its place.
     "heartbeat.timeout": "10min",
     "pekko.ask.timeout": "2min",
@@ -125,8 +126,12 @@ class FlinkProcess(Server):
 
     def check_alive(self) -> None:
         if self._process is None or self._process.poll() is not None:
-            log_end = self.log.read_text(errors="replace")[-8000:]
-            raise RuntimeError(f"{self._main} has ended:\n{log_end}")
+            raise RuntimeError(f"{self._main} has ended:\n{self.log_end()}")
+
+    def log_end(self) -> str:
+        """Without the frames of stack traces."""
+        lines = self.log.read_text(errors="replace").splitlines()
+        return "\n".join([line for line in lines if not line.startswith("\t")][-30:])
 
     def _is_ready(self) -> bool:
         return self._port is None or is_listening(self._port)
