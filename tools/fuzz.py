@@ -80,6 +80,13 @@ def hocon_seeds() -> Iterator[bytes]:
     yield b'a { b = [1] }, a->b += ${v}, c = ${a} { d = """${w:x}""" ${?e} "\\u00e9" }, a = ${a}'
 
 
+def sql_seeds() -> Iterator[bytes]:
+    """For the stream and the output of tests/fuzz/sql_fuzzer.cc."""
+    yield b"INSERT INTO db.out (a, b) SELECT CAST(o.id AS DECIMAL(9, 2)), m['k'] AS `b` FROM t o;"
+    yield b"SELECT t.*, u.* FROM t CROSS JOIN UNNEST(t.items) AS u (x, y) -- all"
+    yield b"WITH w (a) AS (TABLE t) SELECT a, EXTRACT(DAY FROM /* x */ b) FROM w, (t) WHERE 'a''b'"
+
+
 def fluss_seeds() -> Iterator[bytes]:
     """Log batches with the columns of tests/fuzz/fluss_fuzzer.cc, and no valid checksum."""
     point = pa.struct({"flag": pa.bool_(), "code": pa.binary(2)})
@@ -110,6 +117,7 @@ SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "avro": avro_seeds,
     "protobuf": protobuf_seeds,
     "hocon": hocon_seeds,
+    "sql": sql_seeds,
     "fluss": fluss_seeds,
     "csv": csv_seeds,
 }

@@ -15,6 +15,11 @@ target_link_libraries(hocon_fuzzer PRIVATE weir_document)
 target_link_options(hocon_fuzzer PRIVATE -fsanitize=fuzzer)
 add_dependencies(fuzzers hocon_fuzzer)
 
+add_executable(sql_fuzzer EXCLUDE_FROM_ALL sql_fuzzer.cc)
+target_link_libraries(sql_fuzzer PRIVATE weir_dialect)
+target_link_options(sql_fuzzer PRIVATE -fsanitize=fuzzer)
+add_dependencies(fuzzers sql_fuzzer)
+
 add_library(log_batch_fuzzer OBJECT EXCLUDE_FROM_ALL fluss_fuzzer.cc)
 target_link_libraries(log_batch_fuzzer PUBLIC weir_fluss)
 add_executable(fluss_fuzzer EXCLUDE_FROM_ALL)

@@ -82,6 +82,21 @@ Result<std::vector<Plan>> LoadBuild(const Invocation& invocation, Needs needs, R
   return plans;
 }
 
+Result<std::vector<Plan>> LoadNativeBuild(const Invocation& invocation, Needs needs,
+                                          Report& report) {
+  WEIR_ASSIGN(std::vector<Plan> plans, LoadBuild(invocation, needs, report));
+  for (const Plan& plan : plans) {
+    const std::optional<SqlQuery>& query = plan.pipeline.query;
+    if (!query) continue;
+    return Fail(ErrorKind::kInvalid, "needs-flink",
+                fmt::format("the SQL has {}, and weir itself runs only SQL that is a mapping",
+                            query->beyond_mapping),
+                "run it on Flink, with `weir run --engine flink --gateway URL` or `weir apply`",
+                query->location);
+  }
+  return plans;
+}
+
 std::string NameAmong(const std::vector<Plan>& plans, const Plan& plan) {
   const auto is_unique = [&](const auto& name_of) {
     return std::ranges::count(plans, name_of(plan), name_of) == 1;

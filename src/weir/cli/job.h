@@ -29,6 +29,10 @@ Status CheckOneBuild(const std::vector<Plan>& plans);
 /// LoadPlans() for a command that acts on one build.
 Result<std::vector<Plan>> LoadBuild(const Invocation& invocation, Needs needs, Report& report);
 
+/// LoadBuild() for a command that makes rows itself, and so cannot take a query.
+Result<std::vector<Plan>> LoadNativeBuild(const Invocation& invocation, Needs needs,
+                                          Report& report);
+
 /// What `--expose` calls one of `plans`: its output's name, or its id if that name is shared, or
 /// the name and its number among `plans` if both are.
 std::string NameAmong(const std::vector<Plan>& plans, const Plan& plan);

@@ -154,7 +154,7 @@ Result<std::unique_ptr<Endpoints>> OpenEndpoints(const Invocation& invocation,
 
 Status LandBuild(const Invocation& invocation, Needs needs, const Landing& land, Report& report) {
   const StopSignals signals;
-  WEIR_ASSIGN(const std::vector<Plan> plans, LoadBuild(invocation, needs, report));
+  WEIR_ASSIGN(const std::vector<Plan> plans, LoadNativeBuild(invocation, needs, report));
   if (plans.empty()) return {};
   WEIR_TRY(CheckStandardOutputIsFree(plans, report));
 

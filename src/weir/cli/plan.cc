@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,9 +26,11 @@ namespace {
 struct Lineage {
   std::string name;
   const Field* field = nullptr;
-  /// Exactly one of these is set.
+  /// One of these is set, unless a query makes the rows.
   const ReadOutput* read = nullptr;
   const BuiltOutput* built = nullptr;
+  /// The query's column list lacks it.
+  bool is_left_out = false;
 };
 
 void Flatten(const std::vector<Output>& outputs, const std::string& prefix,
@@ -40,12 +43,29 @@ void Flatten(const std::vector<Output>& outputs, const std::string& prefix,
   }
 }
 
+std::vector<Lineage> LineageOf(const Plan& plan) {
+  std::vector<Lineage> lines;
+  Flatten(plan.outputs, "", lines);
+  if (!plan.pipeline.query) return lines;
+  const std::vector<std::string>& listed = plan.pipeline.query->columns;
+  for (const Field& field : plan.pipeline.sink.fields) {
+    lines.push_back({.name = field.name,
+                     .field = &field,
+                     .is_left_out = !listed.empty() && !std::ranges::contains(listed, field.name)});
+  }
+  return lines;
+}
+
 bool IsWidened(const ReadOutput& read, const Field& output) {
   return Widens(read.cast.value_or(read.source.type), output.type);
 }
 
 std::vector<std::string> ToCells(const Lineage& line) {
   const char* nulls = line.field->required ? "required" : "nullable";
+  if (line.read == nullptr && line.built == nullptr) {
+    return {line.name, ToString(line.field->type), nulls,
+            line.is_left_out ? "(always null)" : "(the query)", ""};
+  }
   if (line.read == nullptr) {
     const auto& null_with = line.built->null_with;
     return {line.name, "struct", nulls, "(its fields)",
@@ -69,7 +89,7 @@ Json ToJson(const Lineage& line) {
     members.emplace_back("source_required", read->source.required);
     members.emplace_back("cast", read->cast ? Json(ToString(*read->cast)) : Json());
     members.emplace_back("widened", IsWidened(*read, *line.field));
-  } else {
+  } else if (line.built != nullptr) {
     const auto& null_with = line.built->null_with;
     members.emplace_back("null_with", null_with ? Json(null_with->text) : Json());
   }
@@ -214,11 +234,19 @@ std::string FormatPlan(const Plan& plan, const std::string& output, const Sink& 
   for (const std::string& change : DescribeChanges(pipeline, outlook)) {
     add(std::exchange(label, ""), change);
   }
-  add("bad data", DescribeBadData(pipeline));
-  add("commits", sink.replaces_whole()
-                     ? "once, at the end of the input"
-                     : "every " + FormatDuration(pipeline.settings.commit_interval));
-  add("guarantee", sink.Guarantee());
+  if (pipeline.query) {
+    add("engine", "only Flink, since the SQL has " + pipeline.query->beyond_mapping);
+    label = "query";
+    for (const std::string_view line : Split(pipeline.query->text, '\n')) {
+      add(std::exchange(label, ""), line);
+    }
+  } else {
+    add("bad data", DescribeBadData(pipeline));
+    add("commits", sink.replaces_whole()
+                       ? "once, at the end of the input"
+                       : "every " + FormatDuration(pipeline.settings.commit_interval));
+    add("guarantee", sink.Guarantee());
+  }
 
   Table table({{"column"}, {"type"}, {"nulls"}, {"from"}, {"conversion"}});
   for (const Lineage& line : lines) table.AddRow(ToCells(line));
@@ -250,7 +278,8 @@ Json ToJson(const Plan& plan, const std::string& output, const Sink& sink,
        {"dead_letter", Json::StringOrNull(DescribeDeadLetters(plan.pipeline))},
        {"target_exists", outlook ? Json(outlook->exists) : Json()},
        {"changes", outlook ? Json::Strings(outlook->changes) : Json()},
-       {"guarantee", sink.Guarantee()},
+       {"guarantee", plan.pipeline.query ? Json() : Json(sink.Guarantee())},
+       {"query", plan.pipeline.query ? Json(plan.pipeline.query->text) : Json()},
        {"columns", Json::Array(columns)}});
 }
 
@@ -263,8 +292,7 @@ Status Explain(const Invocation& invocation, Report& report) {
     WEIR_ASSIGN(const std::unique_ptr<Sink> sink, MakeSink(plan.pipeline));
     const Result<TargetOutlook> outlook = sink->Inspect();
     if (Diagnostics warnings; outlook && WithFlussKey(plan, warnings)) report.Add(warnings);
-    std::vector<Lineage> lines;
-    Flatten(plan.outputs, "", lines);
+    const std::vector<Lineage> lines = LineageOf(plan);
 
     const std::string output = NameAmong(plans, plan);
     report.Print((pipelines.empty() ? "" : "\n") +

@@ -76,7 +76,7 @@ Result<Json> PrintPreview(const Pipeline& pipeline, const std::string& output, P
 
 Status Sample(const Invocation& invocation, Report& report) {
   const StopSignals signals;
-  WEIR_ASSIGN(const std::vector<Plan> plans, LoadBuild(invocation, {.source = true}, report));
+  WEIR_ASSIGN(const std::vector<Plan> plans, LoadNativeBuild(invocation, {.source = true}, report));
   std::vector<Json> pipelines;
   return ForEachPlan(plans, [&](const Plan& plan) -> Status {
     const std::string output = NameAmong(plans, plan);

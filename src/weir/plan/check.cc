@@ -16,6 +16,7 @@
 #include "weir/plan/partitions.h"
 #include "weir/plan/projection.h"
 #include "weir/plan/source_columns.h"
+#include "weir/plan/sql_lines.h"
 #include "weir/plan/table_key.h"
 #include "weir/plan/type_rules.h"
 #include "weir/plan/wiring.h"
@@ -31,9 +32,21 @@ bool HasWrongName(const Type& type) {
          std::ranges::any_of(type.children, HasWrongName, &Field::type);
 }
 
+/// ConversionHint() for a line that SQL gave.
+std::string SqlConversionHint(const Field& source, const Type& to) {
+  if (CanCast(source, to)) return fmt::format("CAST it to Flink's type for {}", ToString(to));
+  if (source.type.is_numeric() && to.kind == TypeKind::kTimestamp) {
+    return "declare it as a timestamp in the stream, and say in timestamp_units what it counts";
+  }
+  return fmt::format(
+      "columns are filled by position: check their order, or declare the output as {}",
+      ToString(source.type));
+}
+
 /// How to get from the route's type to `to`, which it does not feed as it is.
 std::string ConversionHint(const Wire& wire, const Route& route, const Type& to) {
   const Field& source = route.stops.back();
+  if (wire.line != nullptr && IsFromSql(*wire.line)) return SqlConversionHint(source, to);
   const std::string from = Printable(ToString(route.path));
   const std::string line = fmt::format("- {{ name: {}, from: {}, cast: \"{}\" }}",
                                        Printable(wire.name), from, ToString(to));
@@ -184,12 +197,7 @@ void InferNullability(const Wire& wire, std::size_t present, Output& output) {
   }
 }
 
-}  // namespace
-
-std::optional<Plan> CheckPipeline(const Pipeline& pipeline, Diagnostics& diagnostics) {
-  // Apart from the caller's, which would swallow a fault that a sibling pipeline shares.
-  Diagnostics found;
-  Plan plan{.pipeline = pipeline, .source = SourceColumns(pipeline.source, found)};
+void CheckMapping(Plan& plan, Diagnostics& found) {
   SinkSpec& sink = plan.pipeline.sink;
   if (sink.inferred) InferOutputs(plan.pipeline, plan.source, found);
   const Wiring wiring = WireOutputs(plan.pipeline, plan.source, found);
@@ -202,6 +210,16 @@ std::optional<Plan> CheckPipeline(const Pipeline& pipeline, Diagnostics& diagnos
     InferNullability(wiring.outputs[i], 0, plan.outputs[i]);
     sink.fields[i] = plan.outputs[i].field;
   }
+}
+
+}  // namespace
+
+std::optional<Plan> CheckPipeline(const Pipeline& pipeline, Diagnostics& diagnostics) {
+  // Apart from the caller's, which would swallow a fault that a sibling pipeline shares.
+  Diagnostics found;
+  Plan plan{.pipeline = pipeline, .source = SourceColumns(pipeline.source, found)};
+  const SinkSpec& sink = plan.pipeline.sink;
+  if (!pipeline.query) CheckMapping(plan, found);
   SettleKeys(plan, found);
   CheckPartitions(sink, found);
 

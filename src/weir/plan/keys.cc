@@ -34,7 +34,10 @@ class KeyChecker {
         CheckFields("the sink's primary key", sink_.primary_key, sink_.fields, sink_.location);
     if (!source_is_sound || !sink_is_sound || !CheckExplode()) return;
     if (is_changelog() && !CheckTakesChanges()) return;
-    if (is_changelog() && NeedsChangelogKey()) {
+    if (plan_.pipeline.query) {
+      // Which of a query's columns carry the source's key is not known.
+      if (!is_table() || !CheckQueryHasKey()) return;
+    } else if (is_changelog() && NeedsChangelogKey()) {
       if (!CarryChangelogKey()) return;
     } else if (sink_.primary_key.empty() && (sink_.inferred || !is_table())) {
       // A table with listed fields has said what its key is: with none, it keeps every row.
@@ -109,6 +112,12 @@ class KeyChecker {
     if (!explode || (source_.primary_key.empty() && sink_.primary_key.empty())) return true;
     return Reject(explode->path.location, "a pipeline with a primary key cannot explode",
                   "one record would give several rows; remove the key, or `explode`");
+  }
+
+  bool CheckQueryHasKey() {
+    if (!is_changelog() || !sink_.primary_key.empty()) return true;
+    return Reject(sink_.location, "a query of a changelog needs a primary key in its output",
+                  "tag the expose's key columns primary-key");
   }
 
   bool CheckTakesChanges() {

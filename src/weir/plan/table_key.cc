@@ -27,7 +27,8 @@ void SettleTableKey(Plan& plan, Diagnostics& diagnostics) {
   for (const std::string& name : sink.primary_key) {
     key.push_back(*FindField(sink.fields, name));
     Field& field = sink.fields[key.back()];
-    field.required = plan.outputs[key.back()].field.required = true;
+    field.required = true;
+    if (!plan.pipeline.query) plan.outputs[key.back()].field.required = true;
     if (!field.type.is_floating()) continue;
     diagnostics.AddError(
         "bad-key", field.location,

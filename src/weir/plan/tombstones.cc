@@ -69,6 +69,10 @@ Result<std::pair<std::string, std::string>> Trace(const Plan& plan, const Output
 }
 
 Result<std::map<std::string, std::string>> TraceAll(const Plan& plan, std::span<const int> key) {
+  if (plan.pipeline.query) {
+    return Skipped("a query makes the rows, and a record's key does not name them",
+                   "if the topic has tombstones, keep the SQL to what a mapping can say");
+  }
   if (plan.explode) {
     return Skipped("a record is exploded into rows that its key does not name",
                    "remove `explode` if the topic has tombstones");

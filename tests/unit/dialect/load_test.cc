@@ -194,7 +194,6 @@ TEST(Contract, FilesMayBeInABucket) {
 
 TEST(Contract, RefusesByName) {
   const std::pair<std::string, std::string> refusals[] = {
-      {"build.properties.sql=SELECT 1", "'sql'"},
       {kBinding + "={platform: local, format: parquet, location: {path: a, partitionBy: [sku]}}",
        "'partitionBy'"},
       {kBinding + ".icebergConfig.sortOrder=[{column: sku}]", "'sortOrder'"},

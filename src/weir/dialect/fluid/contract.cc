@@ -11,11 +11,13 @@
 
 #include "weir/base/text.h"
 #include "weir/dialect/fluid/expose.h"
+#include "weir/dialect/fluid/flink_settings.h"
 #include "weir/dialect/fluid/mapping.h"
 #include "weir/dialect/fluid/schema_check.h"
 #include "weir/dialect/fluid/stream.h"
 #include "weir/dialect/run_settings.h"
 #include "weir/dialect/source_paths.h"
+#include "weir/dialect/sql/build.h"
 
 namespace weir::fluid {
 namespace {
@@ -126,22 +128,27 @@ class Translator {
     reader_.CheckKeys(
         own, {"kafka", "registry", "envelope", "timestamp_units", "source_names", "iceberg",
               "bad_data", "dead_letter", "commit_interval", "threads", "memory_limit"});
-    reader_.RefuseKeys(properties, {"sql"}, "describe the rows with 'mapping', and remove it");
 
     const RunSettings settings = ReadRunSettings(reader_, own);
     std::optional<SourceSpec> source = ReadStream(reader_, properties["stream"], parameters);
-    const std::optional<Mapping> mapping = ReadMapping(reader_, properties);
+    std::optional<Mapping> mapping = ReadMapping(reader_, properties);
+    const Nodes outputs = FindOutputs(build);
+    std::optional<SqlQuery> query;
+    if (properties["sql"].exists()) {
+      const auto rows = sql::ReadBuild(reader_, build, source, outputs);
+      mapping = rows ? std::optional(rows->mapping) : std::nullopt;
+      if (rows) query = rows->query;
+    }
     if (source && mapping) ApplySourcePaths(reader_, own, *mapping, *source);
 
-    const Nodes outputs = FindOutputs(build);
     if (outputs.size() > 1 && !reader_.overrides().warehouse) {
       reader_.AddError(own["iceberg"]["location"], "bad-setting",
                        "several outputs cannot share one location", "give each its own build");
     }
     std::vector<Mapping> parts = DivideMapping(mapping.value_or(Mapping()), outputs);
-    // A mapping that leaves work to SQL, or was meant for a lost output, would look wrong.
-    const bool is_checkable = source && mapping && !properties["sql"].exists() &&
-                              outputs.size() >= build["outputs"].items().size();
+    // A mapping that was meant for a lost output would look wrong.
+    const bool is_checkable =
+        source && mapping && outputs.size() >= build["outputs"].items().size();
     const std::string& id = build["id"].text;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       std::optional<SinkSpec> sink = ReadExpose(reader_, *outputs[i], parameters);
@@ -151,8 +158,11 @@ class Translator {
                       .source = *source,
                       .mapping = std::move(parts[i]),
                       .sink = *std::move(sink),
-                      .settings = settings});
+                      .settings = settings,
+                      .query = query});
       WEIR_TRY(CompletePipeline(reader_, own, job_.back()));
+      if (reader_.needs().flink)
+        ReadFlinkSettings(reader_, contract_, build, *outputs[i], job_.back());
     }
     return {};
   }

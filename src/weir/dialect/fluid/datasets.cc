@@ -16,6 +16,7 @@
 #include "weir/dialect/fluid/stream.h"
 #include "weir/dialect/fluid/types.h"
 #include "weir/dialect/source_paths.h"
+#include "weir/dialect/sql/build.h"
 
 namespace weir::fluid {
 namespace {
@@ -170,11 +171,28 @@ class DatasetReader {
     return known->second;
   }
 
+  /// SQL that weir cannot follow gives no lineage, and no error.
+  void AddSql(const Node& build, std::size_t stream) {
+    const std::span<const Node> named = build["outputs"].items();
+    const auto expose = std::ranges::find_if(exposes_, [&](const Node* each) {
+      if (named.empty()) return exposes_.size() == 1;
+      return named.size() == 1 && named[0].text == (*each)["exposeId"].text;
+    });
+    if (expose == exposes_.end()) return;
+    if (std::optional<Pipeline> pipeline = sql::SketchBuild(build, **expose)) {
+      catalog_.flows.push_back({.source = stream,
+                                .output = static_cast<std::size_t>(expose - exposes_.begin()),
+                                .pipeline = *std::move(pipeline)});
+    }
+  }
+
   void AddBuild(const Node& build) {
     const Node& properties = build["properties"];
     const std::size_t stream = AddStream(properties["stream"]);
-    // What SQL makes of the columns is not looked into.
-    if (properties["sql"].exists()) return;
+    if (properties["sql"].exists()) {
+      AddSql(build, stream);
+      return;
+    }
     std::optional<SourceSpec> source = ReadStream(reader_, properties["stream"], Node());
     const std::optional<Mapping> mapping = ReadMapping(reader_, properties);
     if (!source || !mapping) return;

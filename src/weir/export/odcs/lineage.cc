@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "weir/plan/check.h"
+#include "weir/plan/sql_lines.h"
 
 namespace weir::odcs {
 namespace {
@@ -39,6 +41,15 @@ void AddOrigins(std::vector<CatalogColumn>& columns, const std::vector<Output>& 
   }
 }
 
+void AddQuery(std::vector<CatalogColumn>& columns, const SqlQuery& query,
+              const std::string& source) {
+  for (CatalogColumn& column : columns) {
+    if (query.columns.empty() || std::ranges::contains(query.columns, column.name)) {
+      column.origins.push_back({.source = source, .path = query.text});
+    }
+  }
+}
+
 void Complete(CatalogEntry& entry, const Schema& fields, const std::vector<std::string>& key) {
   CompleteColumns(entry.columns, fields);
   if (entry.primary_key.empty()) entry.primary_key = key;
@@ -48,14 +59,18 @@ void Complete(CatalogEntry& entry, const Schema& fields, const std::vector<std::
 
 void TraceLineage(Catalog& catalog, Diagnostics& diagnostics) {
   for (const CatalogFlow& flow : catalog.flows) {
-    const std::optional<Plan> plan = CheckPipeline(flow.pipeline, diagnostics);
+    // SQL that weir would not run still has its datasets exported, with no lineage.
+    Diagnostics ignored;
+    const auto plan = CheckPipeline(flow.pipeline, HasSql(flow.pipeline) ? ignored : diagnostics);
     if (!plan) continue;
     const Pipeline& pipeline = plan->pipeline;
     CatalogEntry& source = catalog.entries[flow.source];
     CatalogEntry& output = catalog.entries[flow.output];
     Complete(source, plan->source, pipeline.source.primary_key);
     Complete(output, pipeline.sink.fields, pipeline.sink.primary_key);
-    AddOrigins(output.columns, plan->outputs, "", source.physical_name.value_or(source.name), flow);
+    const std::string name = source.physical_name.value_or(source.name);
+    if (pipeline.query) AddQuery(output.columns, *pipeline.query, name);
+    AddOrigins(output.columns, plan->outputs, "", name, flow);
     if (plan->explode) {
       output.granularity = fmt::format("One row for each element of {}, read as {}",
                                        plan->explode->text, pipeline.mapping.explode->alias.text);

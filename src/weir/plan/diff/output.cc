@@ -13,6 +13,7 @@
 
 #include "weir/plan/diff/column_rules.h"
 #include "weir/plan/diff/lineage.h"
+#include "weir/plan/diff/query.h"
 #include "weir/plan/diff/table_rules.h"
 #include "weir/plan/type_rules.h"
 
@@ -56,8 +57,10 @@ class OutputComparer {
       : before_(before),
         after_(after),
         kind_(KindOf(after.sink)),
-        have_sources_(HasSource(before) && HasSource(after)) {
-    if (!have_sources_) return;
+        have_sources_(HasSource(before) && HasSource(after)),
+        have_lineages_(have_sources_ && !before.plan->pipeline.query &&
+                       !after.plan->pipeline.query) {
+    if (!have_lineages_) return;
     old_lineage_ = LineageOf(*before.plan);
     new_lineage_ = LineageOf(*after.plan);
   }
@@ -66,8 +69,11 @@ class OutputComparer {
     CompareIdentity();
     CompareColumns();
     CompareKeys();
+    if (have_lineages_) CompareGrain();
     if (have_sources_) {
-      CompareGrain();
+      if (auto change = CompareQueries(before_.plan->pipeline, after_.plan->pipeline)) {
+        changes_.push_back(*std::move(change));
+      }
       CompareSource(before_.plan->pipeline.source, after_.plan->pipeline.source);
     }
     const bool are_alike = before_.plan && after_.plan && HasSource(before_) == HasSource(after_);
@@ -134,14 +140,14 @@ class OutputComparer {
 
   void CompareColumns() {
     const auto is_renamed = [&](const FieldPath& was, const FieldPath& is) {
-      return have_sources_ && ShareAnOrigin(old_lineage_, was, new_lineage_, is);
+      return have_lineages_ && ShareAnOrigin(old_lineage_, was, new_lineage_, is);
     };
     columns_ = CompareSchemas(before_.sink.fields, after_.sink.fields, is_renamed);
     for (const SchemaChange& change : columns_.changes) {
       changes_.push_back(
           Describe("columns", change, JudgeColumn(change, columns_, before_.sink, after_.sink)));
     }
-    if (!have_sources_) return;
+    if (!have_lineages_) return;
     // Those that were told of, with all that is within them.
     std::set<FieldPath> rewired;
     for (const KeptField& field : columns_.kept) {
@@ -277,6 +283,8 @@ class OutputComparer {
   const Outline& after_;
   TargetKind kind_;
   bool have_sources_;
+  /// Where a query's columns come from is not known.
+  bool have_lineages_;
   Lineage old_lineage_;
   Lineage new_lineage_;
   SchemaComparison columns_;
