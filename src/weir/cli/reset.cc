@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "weir/base/text.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/job.h"
+#include "weir/export/flink/script.h"
 
 namespace weir::cli {
 namespace {
@@ -40,7 +42,10 @@ Result<Json> ResetOne(const Invocation& invocation, const std::vector<Plan>& pla
     held_back = !Confirm(invocation, name, consequences, report);
     return !held_back;
   };
-  WEIR_ASSIGN(const bool committed, ResetPipeline(pipeline, invocation.reset_to, confirm));
+  const bool reads_topic = std::holds_alternative<KafkaSourceSpec>(pipeline.source.connector);
+  const std::string flink_group = reads_topic ? flink::ConsumerGroup(pipeline) : "";
+  WEIR_ASSIGN(const bool committed,
+              ResetPipeline(pipeline, invocation.reset_to, flink_group, confirm));
   if (committed) {
     report.Print("Committed: the next run starts there.\n");
   } else if (held_back) {

@@ -15,6 +15,7 @@
 #include "weir/base/units.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/job.h"
+#include "weir/cli/status_flink.h"
 #include "weir/cli/status_job.h"
 #include "weir/cli/table.h"
 
@@ -28,6 +29,7 @@ struct PipelineStatus {
   std::string output;
   TargetStatus target;
   SourceHealth lag;
+  FlinkStatus flink;
 };
 
 /// Clocks differ, so a commit may seem to lie ahead.
@@ -91,7 +93,9 @@ std::string FormatStatus(const PipelineStatus& status) {
   line("output", status.output);
   line("target", status.target.description);
   line("last commit", DescribeLastCommit(status.target));
-  line("lag", DescribeLag(status.lag));
+  line("lag", status.target.flink_has_committed() ? "unknown: Flink's snapshots hold no offsets"
+                                                  : DescribeLag(status.lag));
+  for (const auto& [label, value] : DescribeFlink(status.target, status.flink)) line(label, value);
   if (const std::optional<TableSurvey>& table = status.target.survey.table) {
     line("data",
          fmt::format("{} in {}, in {}", Counted(table->rows, "row"),
@@ -150,7 +154,9 @@ Json StatusData(const PipelineStatus& status) {
        {"lag_bytes", status.lag.lag_bytes},
        {"partitions", Json::Array(partitions)},
        {"files", Json::Array(files)},
-       {"table", TableData(target.survey.table)}});
+       {"table", TableData(target.survey.table)},
+       {"owner", OwnerOf(target)},
+       {"flink", FlinkData(target, status.flink)}});
 }
 
 void WarnOfUnknownLag(Diagnostic cause, Report& report) {
@@ -187,6 +193,7 @@ Status ShowStatus(const Invocation& invocation, Report& report) {
       if (!lag) WarnOfUnknownLag(placed(lag.error()), report);
       status.lag = lag.value_or(SourceHealth());
     }
+    status.flink = ReadFlinkStatus(invocation, plan.pipeline, status.target, report);
     report.Print((pipelines.empty() ? "" : "\n") + FormatStatus(status));
     pipelines.push_back(StatusData(status));
   }

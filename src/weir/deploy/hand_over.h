@@ -24,6 +24,8 @@ struct HandOverOutcome {
   bool took_over = false;
   /// Where the job starts, by partition. Empty if it starts from its own state.
   std::map<std::int32_t, std::int64_t> offsets;
+  /// The table's current snapshot afterwards; 0 if it has none, as before a first hand-over.
+  std::int64_t snapshot_id = 0;
   /// What was done, or would be, a sentence each.
   std::vector<std::string> steps;
 };

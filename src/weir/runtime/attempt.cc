@@ -12,6 +12,7 @@
 #include "weir/base/text.h"
 #include "weir/connector/fluss/sink_key.h"
 #include "weir/connector/open.h"
+#include "weir/connector/owner_watch.h"
 #include "weir/runtime/budget.h"
 #include "weir/runtime/committer.h"
 #include "weir/runtime/crew.h"
@@ -24,24 +25,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// A renamed contract would otherwise land everything a second time.
-Status CheckSourceIsFree(const Pipeline& pipeline, const Source& source,
-                         const StoredProgress& stored) {
-  if (stored.own) return {};
-  for (const auto& [other, positions] : stored.others) {
-    const std::optional<std::string> start = source.StartAfter(positions);
-    if (!start) continue;
-    return Fail(ErrorKind::kInvalid, "source-held",
-                fmt::format("pipeline '{}' is new to this target, where pipeline '{}' has already "
-                            "landed the same source",
-                            Printable(pipeline.id), Printable(other)),
-                fmt::format("give the contract and its build their former ids; or go on under the "
-                            "new ones with `weir reset FILE --to {}`, or with `--to earliest` to "
-                            "land everything again",
-                            *start));
-  }
-  return {};
-}
+/// A run with nothing to commit asks who owns its pipeline, after pauses that double.
+constexpr std::chrono::seconds kFirstOwnerPause(2);
+constexpr std::chrono::seconds kLongestOwnerPause(60);
 
 class Attempt {
  public:
@@ -70,6 +56,7 @@ class Attempt {
     for (bool last = false; !last;) {
       AwaitCommitTime(crew, committer);
       WEIR_ASSIGN(last, CommitOnce(crew, committer));
+      if (!last) WEIR_TRY(WatchOwner());
       if (!options_->stop.stop_requested()) Tend(last ? Tending::kAtEnd : Tending::kBetweenCommits);
     }
     return {};
@@ -164,6 +151,21 @@ class Attempt {
     last_barrier_ = Clock::now();
   }
 
+  /// Only what Flink can run is ever handed over.
+  Status WatchOwner() {
+    const auto* table = std::get_if<IcebergSinkSpec>(&pipeline().sink.connector);
+    auto* watch = dynamic_cast<OwnerWatch*>(sink_.get());
+    if (watch == nullptr || table == nullptr || table->catalog != CatalogKind::kRest ||
+        !std::holds_alternative<KafkaSourceSpec>(pipeline().source.connector) ||
+        options_->stop.stop_requested() || Clock::now() < owner_seen_ + owner_pause_) {
+      return {};
+    }
+    WEIR_TRY(watch->CheckNotHandedOver());
+    owner_seen_ = Clock::now();
+    owner_pause_ = std::min(2 * owner_pause_, kLongestOwnerPause);
+    return {};
+  }
+
   void Tend(Tending occasion) {
     sink_->Tend(occasion);
     if (outbox_) outbox_->Tend(occasion);
@@ -187,6 +189,8 @@ class Attempt {
     if (moved || has_output || sink_->replaces_whole()) {
       // The workers go on during a commit, but not during an outage: staged files would pile up.
       published = committer.Publish(std::move(commit), std::move(harvest), [&] { crew.Pause(); });
+      owner_seen_ = Clock::now();
+      owner_pause_ = kFirstOwnerPause;
     } else {
       committer.PassOver(harvest.tally);
     }
@@ -214,6 +218,8 @@ class Attempt {
   Positions committed_;
   LetterSet letters_;
   Clock::time_point last_barrier_ = Clock::now();
+  Clock::time_point owner_seen_ = Clock::now();
+  std::chrono::seconds owner_pause_ = kFirstOwnerPause;
   bool repeatable_ = true;
 };
 
@@ -229,6 +235,24 @@ Plan WithTableAsItIs(Plan plan) {
 
 }  // namespace
 
+Status CheckSourceIsFree(const Pipeline& pipeline, const Source& source,
+                         const StoredProgress& stored) {
+  if (stored.own) return {};
+  for (const auto& [other, positions] : stored.others) {
+    const std::optional<std::string> start = source.StartAfter(positions);
+    if (!start) continue;
+    return Fail(ErrorKind::kInvalid, "source-held",
+                fmt::format("pipeline '{}' is new to this target, where pipeline '{}' has already "
+                            "landed the same source",
+                            Printable(pipeline.id), Printable(other)),
+                fmt::format("give the contract and its build their former ids; or go on under the "
+                            "new ones with `weir reset FILE --to {}`, or with `--to earliest` to "
+                            "land everything again",
+                            *start));
+  }
+  return {};
+}
+
 Status AttemptPipeline(const Plan& given, const RunOptions& options, RunMonitor& monitor) {
   WEIR_ASSIGN(const Plan plan, WithFlussKey(given));
   const RunStatus before = monitor.status();
@@ -237,6 +261,7 @@ Status AttemptPipeline(const Plan& given, const RunOptions& options, RunMonitor&
     Status status = attempt.Run();
     // A killed predecessor's last commit can land after this run has started.
     const bool reload = !status && status.error().kind == ErrorKind::kFenced &&
+                        status.error().code != kPositionsOwned &&
                         monitor.status().commits == before.commits && attempt.repeatable();
     if (!reload) return status;
   }

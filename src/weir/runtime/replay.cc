@@ -77,6 +77,7 @@ Status ReplayPipeline(const Plan& plan, const ReplayOptions& options, RunMonitor
   const Pipeline& pipeline = plan.pipeline;
   WEIR_ASSIGN(const std::unique_ptr<Sink> sink, MakeSink(pipeline));
   WEIR_TRY(CheckReplayable(pipeline, *sink, options.force));
+  sink->AcceptHandOver();
   WEIR_ASSIGN(const StoredProgress stored, sink->Recover());
   const LetterSet passed = stored.own.value_or(Positions()).letters;
 

@@ -8,12 +8,13 @@
 #include "weir/base/random.h"
 #include "weir/connector/open.h"
 #include "weir/runtime/source_options.h"
+#include "weir/runtime/take_back.h"
 #include "weir/runtime/traits.h"
 
 namespace weir {
 
 Result<bool> ResetPipeline(const Pipeline& pipeline, const Start& start,
-                           const ConfirmReset& confirm) {
+                           const std::string& flink_group, const ConfirmReset& confirm) {
   WEIR_ASSIGN(const std::unique_ptr<Sink> sink, MakeSink(pipeline));
   if (sink->replaces_whole()) {
     return Fail(
@@ -26,15 +27,19 @@ Result<bool> ResetPipeline(const Pipeline& pipeline, const Start& start,
   options.publish_progress = !pipeline.sink.stand_in;
   WEIR_ASSIGN(const std::unique_ptr<Source> source, OpenSource(pipeline.source, options));
 
+  sink->AcceptHandOver();
   // A reset is the way out of positions that cannot be reconciled, so it goes on without them.
   const Result<StoredProgress> stored = sink->Recover();
   if (!stored && stored.error().code != "positions-unreconciled") {
     return std::unexpected(stored.error());
   }
   const std::optional<Positions> own = stored ? stored->own : std::nullopt;
-  WEIR_ASSIGN(ResetProposal proposal, source->ProposeReset(own.value_or(Positions()), start));
+  const bool takes_back = stored && stored->hand_over;
+  WEIR_ASSIGN(ResetProposal proposal,
+              takes_back ? ProposeTakeBack(pipeline, *stored, *source, start, flink_group)
+                         : source->ProposeReset(own.value_or(Positions()), start));
   if (own) proposal.positions.letters = own->letters;
-  if (own == proposal.positions) return false;
+  if (own == proposal.positions && !takes_back) return false;
   if (!stored) {
     proposal.consequences.push_back(
         "the positions of the pipeline's other sources are forgotten, because " +

@@ -15,8 +15,9 @@ namespace weir {
 using ConfirmReset = std::function<bool(const std::vector<std::string>& consequences)>;
 
 /// Moves a pipeline's stored positions to `start`. Returns whether it committed, which it does not
-/// if they are there already or `confirm` declines.
+/// if they are there already or `confirm` declines. It also takes a pipeline back from Flink, whose
+/// job reads as `flink_group`.
 Result<bool> ResetPipeline(const Pipeline& pipeline, const Start& start,
-                           const ConfirmReset& confirm);
+                           const std::string& flink_group, const ConfirmReset& confirm);
 
 }  // namespace weir

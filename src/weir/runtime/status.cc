@@ -17,13 +17,23 @@ Result<TargetStatus> ReadTargetStatus(const Pipeline& pipeline) {
   TargetStatus status;
   status.description = sink->Describe();
   status.keeps_positions = !sink->replaces_whole() && CheckKeepsPositions(pipeline);
+  sink->AcceptHandOver();
   WEIR_ASSIGN(StoredProgress stored, sink->Recover());
   status.positions = std::move(stored.own);
   WEIR_ASSIGN(status.survey, sink->Survey());
+  status.hand_over = stored.hand_over;
+  if (stored.hand_over && stored.hand_over->last_commit) {
+    const FlinkCommit& commit = *stored.hand_over->last_commit;
+    if (!status.positions) status.positions.emplace();
+    status.positions->topics.clear();
+    status.survey.committed_millis.reset();
+    if (!commit.job_id.empty()) status.survey.committed_millis = commit.committed_millis;
+  }
   return status;
 }
 
 Result<SourceHealth> MeasureSourceLag(const Pipeline& pipeline, const TargetStatus& target) {
+  if (target.flink_has_committed()) return SourceHealth();
   WEIR_ASSIGN(const std::unique_ptr<Source> source,
               OpenSource(pipeline.source, BaseSourceOptions(pipeline.source)));
   return source->MeasureLag(target.positions.value_or(Positions()), pipeline.source.start);

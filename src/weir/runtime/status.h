@@ -21,11 +21,16 @@ struct TargetStatus {
   /// Absent if the pipeline has never committed here.
   std::optional<Positions> positions;
   TargetSurvey survey;
+  /// Set if Flink has the pipeline.
+  std::optional<HandOver> hand_over;
+
+  /// If so, `positions` has no topics, and `survey` the time of Flink's commit.
+  [[nodiscard]] bool flink_has_committed() const { return hand_over && hand_over->last_commit; }
 };
 
 Result<TargetStatus> ReadTargetStatus(const Pipeline& pipeline);
 
-/// What a run that started now would have to read.
+/// What a run that started now would have to read. Unknown once Flink has committed.
 Result<SourceHealth> MeasureSourceLag(const Pipeline& pipeline, const TargetStatus& target);
 
 /// A partition or a bucket that has a stored position, or a known lag, or both.

@@ -35,6 +35,10 @@ std::vector<iceberg::NewFile> TakeFiles(const std::vector<IcebergStaged*>& stage
   return files;
 }
 
+bool Overtakes(const Standing& now, const Standing& basis) {
+  return now.record && (!basis.record || now.record->sequence > basis.record->sequence);
+}
+
 }  // namespace
 
 Result<StoredProgress> IcebergCommitter::Recover() {
@@ -43,7 +47,8 @@ Result<StoredProgress> IcebergCommitter::Recover() {
   StoredProgress progress;
   if (!table) return progress;
   WEIR_ASSIGN(Standing own, FindStanding(*table, pipeline_, where));
-  if (own.record) WEIR_TRY(CheckOwner(*own.record, where));
+  flink_ = ReadFlinkHistory(table->metadata, pipeline_, own);
+  WEIR_TRY(CheckOwnership(own, flink_));
   // Also in doubt, so that a reset can commit on top of it.
   basis_ = std::move(own);
   if (!basis_.doubt.empty()) {
@@ -54,6 +59,7 @@ Result<StoredProgress> IcebergCommitter::Recover() {
         "look at what the table holds, and say where to go on with `weir reset --to START`");
   }
   if (basis_.record) progress.own = basis_.record->positions;
+  if (flink_.has_pipeline()) progress.hand_over = {.last_commit = flink_.last_commit};
 
   for (const std::string& other : StoredPipelines(table->metadata)) {
     if (other == pipeline_) continue;
@@ -98,7 +104,7 @@ Status IcebergCommitter::IndexKeys(TableKeys::Options options) {
   return may_pass ? Status() : read;
 }
 
-Status IcebergCommitter::AttemptUntilSettled(const Commit& commit) {
+Status IcebergCommitter::AttemptUntilSettled(Commit& commit) {
   using namespace std::chrono_literals;
   const auto deadline = std::chrono::steady_clock::now() + 5s;
   Backoff backoff(10ms, 500ms);
@@ -112,13 +118,13 @@ Status IcebergCommitter::AttemptUntilSettled(const Commit& commit) {
 
 /// Returns false after a conflict. That is no proof that the request did not land: a proxy may have
 /// sent it twice.
-Result<bool> IcebergCommitter::Attempt(const Commit& commit) {
+Result<bool> IcebergCommitter::Attempt(Commit& commit) {
   iceberg::PendingSnapshot& pending = *pending_->snapshot;
   WEIR_ASSIGN(const Table table, target_.LoadExisting());
   pending.Reconcile(table.metadata);
   WEIR_ASSIGN(const bool landed, HasLanded(commit, table.metadata));
   if (landed) return true;
-  WEIR_TRY(CheckBasis(table));
+  WEIR_ASSIGN(const std::optional<std::int64_t> as_of, Rebase(commit, table));
   WEIR_TRY(target_.CheckStillFits(table.metadata));
 
   Result<iceberg::Snapshot> snapshot =
@@ -126,7 +132,7 @@ Result<bool> IcebergCommitter::Attempt(const Commit& commit) {
   if (!snapshot) return AfterFailedStaging(table.metadata, std::move(snapshot).error());
   PositionRecord record = RecordOf(commit, snapshot->sequence);
   WEIR_ASSIGN(const iceberg::TableUpdate update,
-              StoreRecord(table.metadata, *snapshot, pending.leaves_table_empty(), record,
+              StoreRecord(table.metadata, *snapshot, pending.leaves_table_empty(), record, as_of,
                           target_.description()));
   pending.Sending();
   Result<bool> committed = target_.Commit(table, update);
@@ -180,13 +186,38 @@ Result<bool> IcebergCommitter::HasLanded(const Commit& commit,
   return sequence.has_value();
 }
 
-Status IcebergCommitter::CheckBasis(const Table& table) const {
+Status IcebergCommitter::CheckOwnership(const Standing& standing, const FlinkHistory& flink) const {
   const std::string& where = target_.description();
-  WEIR_ASSIGN(const Standing now, FindStanding(table, pipeline_, where));
+  if (standing.record && !flink.is_owner) WEIR_TRY(CheckOwner(*standing.record, where));
+  return accepts_hand_over_ ? Status() : CheckNotFlinks(flink, pipeline_, where);
+}
+
+Result<std::optional<std::int64_t>> IcebergCommitter::Rebase(Commit& commit, const Table& table) {
+  WEIR_ASSIGN(const Standing now, FindStanding(table, pipeline_, target_.description()));
+  const FlinkHistory flink = ReadFlinkHistory(table.metadata, pipeline_, now);
+  WEIR_TRY(CheckOwnership(now, flink));
+  if (commit.hands_over && now.record && Overtakes(now, basis_) && now.doubt.empty() &&
+      !flink.has_pipeline() && !flink_.has_pipeline()) {
+    commit.positions = now.record->positions;
+    basis_ = now;
+  }
+  WEIR_TRY(CheckBasis(now));
+  if (!flink.last_commit) return std::nullopt;
+  if (commit.hands_over) return now.positions_as_of();
+  if (flink_.last_commit &&
+      flink_.last_commit->committed_millis == flink.last_commit->committed_millis) {
+    return std::nullopt;
+  }
+  return Fail(ErrorKind::kFenced, "fenced",
+              fmt::format("pipeline '{}' in {} is still being written: {}", Printable(pipeline_),
+                          target_.description(), Describe(*flink.last_commit)),
+              "stop the Flink job first");
+}
+
+Status IcebergCommitter::CheckBasis(const Standing& now) const {
   if (now == basis_) return {};
-  if (now.record) WEIR_TRY(CheckOwner(*now.record, where));
-  const bool overtaken =
-      now.record && (!basis_.record || now.record->sequence > basis_.record->sequence);
+  const std::string& where = target_.description();
+  const bool overtaken = Overtakes(now, basis_);
   return Fail(
       ErrorKind::kFenced, "fenced",
       fmt::format(
@@ -200,6 +231,7 @@ PositionRecord IcebergCommitter::RecordOf(const Commit& commit, std::int64_t seq
   return {.pipeline = pipeline_,
           .commit = commit.id,
           .sequence = sequence,
+          .owner = std::string(commit.hands_over ? kFlinkOwner : kNativeOwner),
           .positions = commit.positions};
 }
 

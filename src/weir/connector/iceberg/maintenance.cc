@@ -13,6 +13,7 @@
 #include "weir/base/text.h"
 #include "weir/connector/iceberg/compaction_commit.h"
 #include "weir/connector/iceberg/expirer.h"
+#include "weir/connector/iceberg/flink_history.h"
 #include "weir/connector/iceberg/sink.h"
 #include "weir/connector/iceberg/target_rules.h"
 #include "weir/iceberg/manifest_merging.h"
@@ -188,7 +189,8 @@ class Maintainer {
       WEIR_TRY(Persist([&]() -> Result<bool> {
         WEIR_TRY(Load());
         if (NoteExpired(sent)) return true;
-        sent = iceberg::PlanExpiry(table_.metadata, policy_.retention, NowMillis());
+        sent = iceberg::PlanExpiry(table_.metadata, policy_.retention, NowMillis(),
+                                   NewestFlinkSnapshots(table_.metadata));
         held = sent.held_for_sinks;
         has_more = !options_.dry_run && sent.snapshots.size() > IcebergExpirer::kBatch;
         if (options_.dry_run) return ForeseeExpiry(sent);

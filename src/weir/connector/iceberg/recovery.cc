@@ -49,7 +49,7 @@ Result<Stored> ReadStored(const iceberg::TableMetadata& table, const std::string
 
 /// The record of a commit, with its finished files put back.
 Standing Complete(const SummaryRecord& summary, const FinishedFiles& history) {
-  Standing standing{.record = summary.record};
+  Standing standing{.record = summary.record, .as_of = summary.as_of};
   if (summary.finished_count == 0) return standing;
   FilePositions finished = FinishedAt(history, summary.record.sequence);
   if (Digest(finished) != summary.finished_digest) {

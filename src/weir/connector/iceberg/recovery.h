@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,6 +19,14 @@ struct Standing {
   std::optional<PositionRecord> record;
   /// Why the positions cannot be known; empty if they are.
   std::string doubt;
+  /// Set if the record was stored on top of commits of Flink's that its positions do not account
+  /// for: the sequence number after which those came.
+  std::optional<std::int64_t> as_of;
+
+  /// The sequence number up to which the positions say what has landed.
+  [[nodiscard]] std::int64_t positions_as_of() const {
+    return as_of.value_or(record ? record->sequence : 0);
+  }
 
   bool operator==(const Standing& other) const {
     return record == other.record && doubt.empty() == other.doubt.empty();

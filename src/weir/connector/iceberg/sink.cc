@@ -5,10 +5,12 @@
 
 #include "weir/base/random.h"
 #include "weir/connector/iceberg/committer.h"
+#include "weir/connector/iceberg/flink_history.h"
 #include "weir/connector/iceberg/survey.h"
 #include "weir/connector/iceberg/target.h"
 #include "weir/connector/iceberg/tender.h"
 #include "weir/connector/iceberg/writers.h"
+#include "weir/connector/owner_watch.h"
 #include "weir/iceberg/hadoop_catalog.h"
 #include "weir/iceberg/partitioner.h"
 #include "weir/iceberg/rest_catalog.h"
@@ -28,7 +30,7 @@ class IcebergScan final : public Scan {
   iceberg::TableScan scan_;
 };
 
-class IcebergSink final : public Sink {
+class IcebergSink final : public Sink, public OwnerWatch {
  public:
   IcebergSink(IcebergTarget target, Pipeline pipeline, const IcebergSinkSpec& spec,
               bool tends_in_background)
@@ -63,7 +65,13 @@ class IcebergSink final : public Sink {
     return target_.fields();
   }
 
+  void AcceptHandOver() override { committer_.AcceptHandOver(); }
   Result<StoredProgress> Recover() override { return committer_.Recover(); }
+
+  Status CheckNotHandedOver() override {
+    const Result<iceberg::Table> table = target_.LoadExisting();
+    return table ? CheckNotFlinks(*table, pipeline_.id, target_.description()) : Status();
+  }
 
   [[nodiscard]] RowScreen screen() const override {
     RowScreen partitions = iceberg::PartitionScreen(target_.fields(), target_.prepared().spec());

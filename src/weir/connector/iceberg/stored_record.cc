@@ -19,6 +19,7 @@ constexpr int kAnchorsVersion = 1;
 Json SummaryJson(const SummaryRecord& summary) {
   Json json = ToJson(summary.record);
   json["finished"] = {{"count", summary.finished_count}, {"digest", summary.finished_digest}};
+  if (summary.as_of) json["as_of"] = *summary.as_of;
   return json;
 }
 
@@ -40,9 +41,11 @@ Json PropertyJson(const PropertyRecord& property) {
 
 Result<SummaryRecord> SummaryFromJson(const Json& json, std::string_view where) {
   WEIR_ASSIGN(PositionRecord record, ReadPositionRecord(json, where));
-  return SummaryRecord{.record = std::move(record),
-                       .finished_count = json.at("finished").at("count").get<std::int64_t>(),
-                       .finished_digest = json.at("finished").at("digest").get<std::string>()};
+  SummaryRecord summary{.record = std::move(record),
+                        .finished_count = json.at("finished").at("count").get<std::int64_t>(),
+                        .finished_digest = json.at("finished").at("digest").get<std::string>()};
+  if (json.contains("as_of")) summary.as_of = json.at("as_of").get<std::int64_t>();
+  return summary;
 }
 
 std::int64_t SnapshotIdOf(const Json& json) {
@@ -183,7 +186,8 @@ std::set<std::string> StoredPipelines(const iceberg::TableMetadata& table) {
 
 Result<iceberg::TableUpdate> StoreRecord(const iceberg::TableMetadata& table,
                                          iceberg::Snapshot snapshot, bool table_is_empty,
-                                         PositionRecord record, std::string_view where) {
+                                         PositionRecord record, std::optional<std::int64_t> as_of,
+                                         std::string_view where) {
   const std::string key = PositionsKey(record.pipeline);
   WEIR_ASSIGN(const std::vector<Anchor> anchors, ReadAnchors(table, record.pipeline, where));
   const std::set<std::int64_t> retained = RetainedCommits(table, key, anchors);
@@ -198,7 +202,8 @@ Result<iceberg::TableUpdate> StoreRecord(const iceberg::TableMetadata& table,
   std::erase_if(record.positions.files, [](const auto& file) { return file.second.finished; });
   property.latest = {.record = std::move(record),
                      .finished_count = std::ssize(finished),
-                     .finished_digest = Digest(finished)};
+                     .finished_digest = Digest(finished),
+                     .as_of = as_of};
   property.snapshot_id = snapshot.id;
   property.table_was_empty = table_is_empty;
   property.finished =

@@ -25,6 +25,8 @@ struct SummaryRecord {
   PositionRecord record;
   std::int64_t finished_count = 0;
   std::string finished_digest;
+  /// As in Standing.
+  std::optional<std::int64_t> as_of;
 };
 
 /// What the table property holds: the latest commit, on whichever branch of history it is now.
@@ -67,9 +69,11 @@ Result<std::optional<PropertyRecord>> ReadPropertyRecord(const iceberg::TableMet
 /// The pipelines that have a record anywhere in the table.
 std::set<std::string> StoredPipelines(const iceberg::TableMetadata& table);
 
-/// The update of `table` that adds `snapshot`, and with it stores `record`.
+/// The update of `table` that adds `snapshot`, and with it stores `record`. `as_of` is as in
+/// Standing.
 Result<iceberg::TableUpdate> StoreRecord(const iceberg::TableMetadata& table,
                                          iceberg::Snapshot snapshot, bool table_is_empty,
-                                         PositionRecord record, std::string_view where);
+                                         PositionRecord record, std::optional<std::int64_t> as_of,
+                                         std::string_view where);
 
 }  // namespace weir

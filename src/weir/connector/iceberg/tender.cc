@@ -17,6 +17,7 @@
 #include "weir/base/log.h"
 #include "weir/connector/iceberg/compaction_commit.h"
 #include "weir/connector/iceberg/expirer.h"
+#include "weir/connector/iceberg/flink_history.h"
 #include "weir/connector/iceberg/target_rules.h"
 #include "weir/iceberg/upkeep/stop.h"
 #include "weir/iceberg/upkeep/tiers.h"
@@ -46,8 +47,10 @@ struct Work {
 
 class Tender final : public IcebergTender {
  public:
-  Tender(IcebergTarget& target, UpkeepSpec spec, const RunSettings& settings, bool in_background)
+  Tender(IcebergTarget& target, std::string pipeline, UpkeepSpec spec, const RunSettings& settings,
+         bool in_background)
       : target_(target),
+        pipeline_(std::move(pipeline)),
         spec_(spec),
         memory_limit_(settings.memory_limit),
         in_background_(in_background),
@@ -132,6 +135,8 @@ class Tender final : public IcebergTender {
     commits_ = 0;
     if (is_settled) idle_pause_ = std::min(4 * idle_pause_, kLongestPause);
     idle_at_ = Clock::now() + idle_pause_;
+    // The run is fenced, and about to learn of it.
+    if (!CheckNotFlinks(table, pipeline_, target_.description())) return {};
     WEIR_TRY(Expire(table, policy, is_settled));
 
     Work& work = work_.emplace();
@@ -149,7 +154,8 @@ class Tender final : public IcebergTender {
 
   /// Leaves `table` as it is afterwards.
   Status Expire(Table& table, const iceberg::UpkeepPolicy& policy, bool is_settled) {
-    const auto expiry = iceberg::PlanExpiry(table.metadata, policy.retention, NowMillis());
+    const auto expiry = iceberg::PlanExpiry(table.metadata, policy.retention, NowMillis(),
+                                            NewestFlinkSnapshots(table.metadata));
     if (expiry.held_for_sinks >= kHeldWorthTelling) {
       WarnOnce(
           fmt::format("the snapshots of {} pile up, because the last commit of another engine's "
@@ -220,6 +226,7 @@ class Tender final : public IcebergTender {
   }
 
   IcebergTarget& target_;
+  std::string pipeline_;
   UpkeepSpec spec_;
   std::optional<std::int64_t> memory_limit_;
   bool in_background_;
@@ -269,7 +276,7 @@ std::unique_ptr<IcebergTender> IcebergTender::Make(IcebergTarget& target, const 
                                                    bool in_background) {
   const UpkeepSpec& spec = std::get<IcebergSinkSpec>(pipeline.sink.connector).upkeep;
   if (IsTended(spec, target.prepared().properties)) {
-    return std::make_unique<Tender>(target, spec, pipeline.settings, in_background);
+    return std::make_unique<Tender>(target, pipeline.id, spec, pipeline.settings, in_background);
   }
   if (!spec.enabled.has_value() && spec != UpkeepSpec()) WarnOfUnusedSettings(target);
   return nullptr;

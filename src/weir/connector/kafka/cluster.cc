@@ -306,12 +306,30 @@ Result<GroupOffsets> Cluster::ReadGroupOffsets(const Topic& topic, const Patienc
     GroupOffsets found;
     for (const rd_kafka_topic_partition_t& entry : Elements(entries)) {
       if (IsMarked(entry)) {
-        found.passed_over_ours = true;
+        found.ours[entry.partition] = entry.offset;
       } else if (entry.offset >= 0) {
         found.offsets[entry.partition] = entry.offset;
       }
     }
     return found;
+  });
+}
+
+Result<std::int64_t> Cluster::CountGroupMembers(const Patience& patience) const {
+  const Request request = [&](auto* options, auto* queue) {
+    std::array names = {spec_.group_id.c_str()};
+    rd_kafka_DescribeConsumerGroups(client_->handle(), names.data(), 1, options, queue);
+  };
+  return Persist(patience, [&]() -> Result<std::int64_t> {
+    WEIR_ASSIGN(const Event event, Ask(GroupSubject(), request, patience));
+    std::size_t count = 0;
+    const auto** groups = rd_kafka_DescribeConsumerGroups_result_groups(
+        rd_kafka_event_DescribeConsumerGroups_result(event.get()), &count);
+    if (count != 1) return Rejected(RD_KAFKA_RESP_ERR__BAD_MSG, GroupSubject());
+    const auto code = rd_kafka_error_code(rd_kafka_ConsumerGroupDescription_error(*groups));
+    if (code == RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND) return 0;
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return Rejected(code, GroupSubject());
+    return static_cast<std::int64_t>(rd_kafka_ConsumerGroupDescription_member_count(*groups));
   });
 }
 

@@ -36,8 +36,8 @@ struct Patience {
 
 struct GroupOffsets {
   SomeOffsets offsets;
-  /// There were others, which PublishOffsets() had written.
-  bool passed_over_ours = false;
+  /// Those that PublishOffsets() wrote, which are not among the others.
+  SomeOffsets ours;
 };
 
 /// Asks the brokers about one topic, and never answers from a cache. Any thread may use it.
@@ -65,6 +65,8 @@ class Cluster {
                                 const Patience& patience) const;
 
   Result<GroupOffsets> ReadGroupOffsets(const Topic& topic, const Patience& patience) const;
+  /// The consumers that have joined the group. One that picks its own partitions joins none.
+  Result<std::int64_t> CountGroupMembers(const Patience& patience) const;
   /// Commits the group's offsets, marked as weir's.
   Status PublishOffsets(const SomeOffsets& offsets, const Patience& patience) const;
 

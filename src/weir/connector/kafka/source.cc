@@ -111,13 +111,7 @@ class KafkaSource final : public Source {
 
   Result<SourceHealth> MeasureLag(const Positions& stored, const Start& start) override {
     WEIR_ASSIGN(const Extent extent, Survey());
-    TopicPosition position;
-    if (const TopicPosition* known = FindTopic(stored, spec_.topic)) {
-      WEIR_ASSIGN(position, Continue(*known, extent));
-    } else {
-      WEIR_ASSIGN(const SomeOffsets chosen, ChooseOffsets(start, extent));
-      WEIR_ASSIGN(position, PositionAt(topic_, extent, chosen, Origin(start)));
-    }
+    WEIR_ASSIGN(const TopicPosition position, Begin(stored, start, extent));
     return LagBehind(position, EndsOfRecords(spec_, position, extent.stable));
   }
 
@@ -136,7 +130,24 @@ class KafkaSource final : public Source {
                        partial ? std::optional(chosen) : std::nullopt);
   }
 
+  Result<TopicPosition> FindStart(const Positions& stored, const Start& start) {
+    WEIR_ASSIGN(const Extent extent, Survey());
+    WEIR_ASSIGN(TopicPosition position, Begin(stored, start, extent));
+    for (std::int32_t partition = 0; partition < topic_.partitions; ++partition) {
+      position.partitions.emplace(partition, PositionOf(position, partition));
+    }
+    return position;
+  }
+
  private:
+  Result<TopicPosition> Begin(const Positions& stored, const Start& start,
+                              const Extent& extent) const {
+    if (const TopicPosition* known = FindTopic(stored, spec_.topic))
+      return Continue(*known, extent);
+    WEIR_ASSIGN(const SomeOffsets chosen, ChooseOffsets(start, extent));
+    return PositionAt(topic_, extent, chosen, Origin(start));
+  }
+
   /// Looks at the topic afresh, since opening the target may have taken a while.
   Result<Extent> Survey() {
     const Patience patience(kStartLimit);
@@ -210,7 +221,7 @@ class KafkaSource final : public Source {
                   "name one in kafka.group_id, or choose another start");
     }
     WEIR_ASSIGN(GroupOffsets group, cluster_.ReadGroupOffsets(topic_, Patience(kStartLimit)));
-    if (group.passed_over_ours) {
+    if (!group.ours.empty()) {
       Log(LogLevel::kWarning,
           fmt::format("passing over offsets that weir itself committed to group '{}': they do not "
                       "say what this target holds",
@@ -245,19 +256,30 @@ class KafkaSource final : public Source {
   std::optional<Watcher> watcher_;
 };
 
-}  // namespace
-}  // namespace kafka
-
-Result<std::unique_ptr<Source>> OpenKafkaSource(const KafkaSourceSpec& spec,
-                                                const SourceOptions& options) {
+Result<std::unique_ptr<KafkaSource>> Open(const KafkaSourceSpec& spec,
+                                          const SourceOptions& options) {
   if (Trim(spec.bootstrap_servers).empty()) {
     return Fail(ErrorKind::kInvalid, "kafka-no-brokers",
                 fmt::format("no brokers are named for topic '{}'", Printable(spec.topic)),
                 "set parameters.flink.source.bootstrapServers, or read a file with --input");
   }
-  WEIR_ASSIGN(kafka::Cluster cluster, kafka::Cluster::Make(spec));
-  WEIR_ASSIGN(kafka::Topic topic, kafka::FindOnBrokers(cluster, spec.topic));
-  return std::make_unique<kafka::KafkaSource>(spec, options, std::move(cluster), std::move(topic));
+  WEIR_ASSIGN(Cluster cluster, Cluster::Make(spec));
+  WEIR_ASSIGN(Topic topic, FindOnBrokers(cluster, spec.topic));
+  return std::make_unique<KafkaSource>(spec, options, std::move(cluster), std::move(topic));
+}
+
+}  // namespace
+}  // namespace kafka
+
+Result<std::unique_ptr<Source>> OpenKafkaSource(const KafkaSourceSpec& spec,
+                                                const SourceOptions& options) {
+  return kafka::Open(spec, options);
+}
+
+Result<TopicPosition> FindKafkaStart(const KafkaSourceSpec& spec, const Positions& stored,
+                                     const Start& start) {
+  WEIR_ASSIGN(const auto source, kafka::Open(spec, {}));
+  return source->FindStart(stored, start);
 }
 
 }  // namespace weir

@@ -12,4 +12,8 @@ namespace weir {
 Result<std::unique_ptr<Source>> OpenKafkaSource(const KafkaSourceSpec& spec,
                                                 const SourceOptions& options);
 
+/// Where a run would begin in each partition, after the checks of Source::Resume().
+Result<TopicPosition> FindKafkaStart(const KafkaSourceSpec& spec, const Positions& stored,
+                                     const Start& start);
+
 }  // namespace weir

@@ -86,9 +86,10 @@ History HistoryOf(const TableMetadata& table, std::int64_t head) {
   return history;
 }
 
-Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::int64_t now_millis) {
+Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::int64_t now_millis,
+                  const std::set<std::int64_t>& kept) {
   Expiry expiry;
-  std::set<std::int64_t> retained;
+  std::set<std::int64_t> retained = kept;
   std::set<std::int64_t> for_sinks;
   std::set<std::int64_t> in_branches;
   if (table.current_snapshot_id) retained.insert(*table.current_snapshot_id);
@@ -100,11 +101,11 @@ Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::i
     retained.insert(ref.snapshot_id);
     if (ref.is_tag) continue;
     const History history = HistoryOf(table, ref.snapshot_id);
-    const std::size_t kept = CountRetained(history, ref, retention, now_millis);
+    const std::size_t wanted = CountRetained(history, ref, retention, now_millis);
     const std::size_t needed = CountForSinks(history, now_millis);
     for (std::size_t index = 0; index < history.size(); ++index) {
       in_branches.insert(history[index]->id);
-      if (index < kept) retained.insert(history[index]->id);
+      if (index < wanted) retained.insert(history[index]->id);
       if (index < needed) for_sinks.insert(history[index]->id);
     }
   }

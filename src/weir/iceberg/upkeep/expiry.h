@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,8 @@ struct Expiry {
 /// The snapshot `head` and its ancestors, newest first, as far as they are retained.
 std::vector<const Snapshot*> HistoryOf(const TableMetadata& table, std::int64_t head);
 
-/// Follows "Expiry" in docs/upkeep.md.
-Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::int64_t now_millis);
+/// Follows "Expiry" in docs/upkeep.md. The snapshots in `kept` stay at any age.
+Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::int64_t now_millis,
+                  const std::set<std::int64_t>& kept = {});
 
 }  // namespace weir::iceberg
