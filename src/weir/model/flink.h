@@ -63,7 +63,4 @@ struct FlinkSpec {
   Location location;
 };
 
-/// Flink's snapshots name their pipeline under this key of the summary. A stored format.
-inline constexpr const char* kFlinkPipelineKey = "weir.flink.pipeline";
-
 }  // namespace weir

@@ -1,18 +1,15 @@
 #include "weir/export/flink/manifests.h"
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
 
-#include <array>
 #include <cstddef>
-#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include "weir/base/text.h"
 #include "weir/document/emit.h"
 #include "weir/export/flink/configuration.h"
+#include "weir/export/flink/digest.h"
 #include "weir/model/flink.h"
 
 namespace weir::flink {
@@ -52,11 +49,9 @@ Node Object(std::string key, Node value) { return Object({{std::move(key), std::
 
 std::string ConfigMapName(const FlinkDeployment& deployment, const std::string& script) {
   constexpr std::size_t kNameLength = 40;
-  constexpr std::size_t kHashBytes = 8;
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
-  SHA256(reinterpret_cast<const unsigned char*>(script.data()), script.size(), hash.data());
+  constexpr std::size_t kHashLength = 16;
   return fmt::format("{}-{}", deployment.name.substr(0, kNameLength),
-                     ToHex({reinterpret_cast<const char*>(hash.data()), kHashBytes}));
+                     Sha256Hex(script).substr(0, kHashLength));
 }
 
 /// A pipeline's id may be too long for a label, and has a slash.
