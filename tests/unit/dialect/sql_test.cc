@@ -179,7 +179,7 @@ TEST(Sql, AFaultIsNamedAtItsPlace) {
            {"INSERT INTO out PARTITION (a = 1) TABLE t", "17 not-supported: PARTITION"},
            {"SELECT id FROM t /*+ OPTIONS() */", "18 not-supported: a SQL hint"},
            {"SELECT id FROM ${T}", "16 not-supported: a placeholder"},
-           {"SELECT E'\\'' FROM t", "9 not-supported: a backslash"},
+           {"SELECT E'\\'x' FROM t", "9 not-supported: a backslash"},
            {"SELECT id FROM db.t", "16 not-supported: reading the catalog's table 'db.t'"},
            {"SELECT 1", "1 bad-sql: the SQL does not read the stream"},
            {"SELECT 'é', 'x FROM t", "13 bad-sql: this quote is never closed"},
