@@ -5,6 +5,7 @@ import os
 import secrets
 import ssl
 import subprocess
+import time
 import urllib.request
 from contextlib import ExitStack
 from functools import cache
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from testbed.certificates import make_certificates
-from testbed.process import HOST, Server, free_port, is_listening
+from testbed.process import HOST, START_SECONDS, Server, free_port, is_listening
 
 type Manifest = dict[str, Any]
 
@@ -126,7 +127,12 @@ class Kubernetes(Server):
 
     def install(self, crd: Path) -> None:
         self.kubectl("create", f"--filename={crd}")
-        self.kubectl("wait", "--for=condition=Established", f"--filename={crd}")
+        # `kubectl wait` fails on a CRD that has no conditions yet.
+        deadline = time.monotonic() + START_SECONDS
+        while "flinkdeployments" not in self.kubectl("api-resources", "--output=name"):
+            if time.monotonic() > deadline:
+                raise RuntimeError(f"{crd} defines no FlinkDeployment")
+            time.sleep(0.1)
 
     def request(self, method: str, path: str, body: Manifest | None = None) -> Any:
         """Calls the API itself, which is quicker than kubectl. A PATCH is a merge patch."""

@@ -1,12 +1,8 @@
 #include "weir/cli/flink_job.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <utility>
 #include <variant>
 
-#include "weir/base/text.h"
 #include "weir/cli/job.h"
 #include "weir/cli/table_properties.h"
 #include "weir/document/placeholders.h"
@@ -35,31 +31,14 @@ void CheckProperties(const SinkSpec& sink, Diagnostics& diagnostics) {
   }
 }
 
-/// Whether `finding` only says that this machine lacks a secret which Flink reads for itself.
-bool IsOfReference(const Diagnostic& finding, const std::vector<Plan>& plans) {
-  if (finding.code != "unset-variable" || finding.severity == Severity::kError) return false;
-  const auto is_named = [&](const auto& secret) {
-    return finding.message.contains(fmt::format("variable {},", secret.second));
-  };
-  return std::ranges::any_of(plans, [&](const Plan& plan) {
-    const FlinkSpec* spec = plan.pipeline.flink.get();
-    return spec != nullptr && (std::ranges::any_of(spec->catalog_secrets, is_named) ||
-                               std::ranges::any_of(spec->kafka_secrets, is_named));
-  });
-}
-
 }  // namespace
 
 Result<std::vector<Plan>> CheckFileForFlink(const std::string& path, const Overrides& overrides,
                                             Needs needs, Diagnostics& diagnostics) {
   needs.flink = true;
-  Diagnostics read;
-  WEIR_ASSIGN(std::vector<Plan> plans, CheckFile(path, overrides, needs, read));
-  for (const Diagnostic& finding : read.all()) {
-    if (!IsOfReference(finding, plans)) diagnostics.Add(finding);
-  }
+  WEIR_ASSIGN(std::vector<Plan> plans, CheckFile(path, overrides, needs, diagnostics));
   // What follows would tell of the same faults again.
-  if (read.has_errors()) return plans;
+  if (diagnostics.has_errors()) return plans;
   for (const Plan& plan : plans) {
     flink::CheckPlan(plan, diagnostics);
     CheckProperties(plan.pipeline.sink, diagnostics);
@@ -69,17 +48,10 @@ Result<std::vector<Plan>> CheckFileForFlink(const std::string& path, const Overr
 
 Result<std::optional<Plan>> LoadFlinkPlan(const Invocation& invocation, Needs needs,
                                           Report& report) {
-  Diagnostics found;
-  WEIR_ASSIGN(std::vector<Plan> plans,
-              CheckFileForFlink(invocation.files.front(), invocation.overrides, needs, found));
+  const std::string& path = invocation.files.front();
   Diagnostics diagnostics;
-  for (Diagnostic finding : found.all()) {
-    // The job holds every address, also those that this command does not open.
-    if (finding.code == "unset-variable" || finding.code == "missing-setting") {
-      finding.severity = Severity::kError;
-    }
-    diagnostics.Add(std::move(finding));
-  }
+  WEIR_ASSIGN(std::vector<Plan> plans,
+              CheckFileForFlink(path, invocation.overrides, needs, diagnostics));
   WEIR_ASSIGN(plans, PickPlans(invocation, std::move(plans), diagnostics, report));
   WEIR_TRY(CheckOneBuild(plans));
   if (plans.empty()) return std::nullopt;

@@ -1,9 +1,7 @@
 #include "weir/deploy/allow_list.h"
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
 
-#include <array>
 #include <cstdlib>
 #include <functional>
 #include <optional>
@@ -12,6 +10,7 @@
 
 #include "weir/base/text.h"
 #include "weir/deploy/allow_list_hosts.h"
+#include "weir/export/flink/digest.h"
 
 namespace weir::deploy {
 namespace {
@@ -77,13 +76,6 @@ void CheckInNamespace(const char* variable, std::string_view kind, const std::st
           diagnostics, [&](std::string_view entry) { return entry == name; });
 }
 
-std::string Sha256(std::string_view text) {
-  std::array<char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
-  return ToHex({digest.data(), digest.size()});
-}
-
 void CheckSql(const Pipeline& pipeline, Diagnostics& diagnostics) {
   std::string_view product = pipeline.id;
   if (const std::string build = "/" + pipeline.build; product.ends_with(build)) {
@@ -91,7 +83,7 @@ void CheckSql(const Pipeline& pipeline, Diagnostics& diagnostics) {
   }
   Require(kSql,
           {fmt::format("the SQL of {}", pipeline.id),
-           fmt::format("{}@sha256:{}", pipeline.id, Sha256(pipeline.query->text)),
+           fmt::format("{}@sha256:{}", pipeline.id, flink::Sha256Hex(pipeline.query->text)),
            pipeline.query->location},
           diagnostics,
           [&](std::string_view entry) { return entry == product || entry == pipeline.id; });

@@ -64,7 +64,10 @@ std::unexpected<Error> Gateway::NoGateway(const std::string& reason) const {
 Result<Json> Gateway::Send(HttpRequest request) {
   request.headers["Content-Type"] = "application/json";
   request.deadlines = kToAnswer;
-  WEIR_ASSIGN(const HttpResponse response, http_.Send(request));
+  // If a connection that was used before breaks, libcurl sends again by itself, and a statement
+  // would run twice.
+  WEIR_ASSIGN(const HttpResponse response,
+              request.body ? HttpClient(name_).Send(request) : http_.Send(request));
   Json body = Json::parse(response.body, nullptr, false);
   if (response.succeeded() && body.is_object()) return body;
 

@@ -125,6 +125,9 @@ std::unexpected<Error> JobFollower::Failure(std::string code, const std::string&
     cause = job_.error = RootCause(trace_);
   }
   const bool blames_record = BlamesRecord(trace_);
+  if (const std::string place = PlaceOfRecord(trace_); blames_record && !place.empty()) {
+    cause = fmt::format("at {}: {}", place, cause);
+  }
   return Fail(blames_record ? ErrorKind::kInvalid : ErrorKind::kExternal,
               blames_record ? "bad-record" : std::move(code),
               fmt::format("job {} {}: {}", Printable(job_.id), what, cause),

@@ -1,5 +1,7 @@
 #include "weir/deploy/gateway_trace.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -79,6 +81,20 @@ bool BlamesRecord(std::string_view trace) {
   const std::string root = RootCause(trace);
   return trace.contains("KafkaRecordEmitter") &&
          std::ranges::any_of(kSigns, [&](auto sign) { return root.starts_with(sign); });
+}
+
+std::string PlaceOfRecord(std::string_view trace) {
+  const std::size_t start = trace.find("ConsumerRecord(topic = ");
+  if (start == std::string_view::npos) return {};
+  const auto number = [record = trace.substr(start)](std::string_view label) {
+    const std::size_t at = record.find(label);
+    const std::string_view rest =
+        at == std::string_view::npos ? "" : record.substr(at + label.size());
+    return ParseInt64(rest.substr(0, rest.find(',')));
+  };
+  const auto partition = number(", partition = ");
+  const auto offset = number(", offset = ");
+  return partition && offset ? fmt::format("partition {}, offset {}", *partition, *offset) : "";
 }
 
 }  // namespace weir::deploy

@@ -12,7 +12,7 @@ namespace weir::deploy {
 namespace {
 
 constexpr std::string_view kByReset =
-    "stop the job, choose the offsets with `weir reset FILE --to group` or another START, and "
+    "stop the job, choose the offsets with `weir reset FILE --to START`, and "
     "submit with no savepoint";
 
 bool HasEnded(const Tenure& tenure) {

@@ -53,7 +53,7 @@ Result<ResetProposal> ProposeTakeBack(const Pipeline& pipeline, const StoredProg
                 fmt::format("pipeline '{}' is owned by 'flink', and only a reset of its topic "
                             "takes it back",
                             Printable(pipeline.id)),
-                "run `weir reset FILE --to group` without --input first");
+                "run `weir reset FILE --to START` without --input first");
   }
   const Positions own = stored.own.value_or(Positions());
   const std::optional<FlinkCommit> commit = stored.hand_over.value_or(HandOver()).last_commit;
@@ -72,6 +72,11 @@ Result<ResetProposal> ProposeTakeBack(const Pipeline& pipeline, const StoredProg
     told.push_back(Describe(*commit) +
                    ", and its snapshots hold no offsets: weir cannot know what this skips or "
                    "repeats");
+    if (start.kind == Start::Kind::kGroup) {
+      told.emplace_back(
+          "the group may lack the job's last checkpoint, even after a savepoint, whose records "
+          "then land again: these offsets are exact only if it showed no lag before the stop");
+    }
     proposal.consequences = ListStarts(*kafka::FindTopic(proposal.positions, topic->topic), target);
   } else {
     told.emplace_back("Flink has committed nothing, so the stored offsets say what has landed");

@@ -75,7 +75,7 @@ def document(request, namespace, topic, rest_table):
 @pytest.fixture
 def generated(weir, document):
     weir("generate", "flink", document, "--out", "out")
-    [file] = (weir.folder / "out").glob("*.yaml")
+    [file] = (weir.folder / "out").rglob("*.yaml")
     return file.read_text()
 
 

@@ -53,7 +53,10 @@ def typed(name, settings=None, **columns):
     """Each column is its type and its values."""
     fields = {column: kind for column, (kind, _) in columns.items()}
     records = by_column(**{column: values for column, (_, values) in columns.items()})
-    return Case(name, fields, records, settings=settings or {})
+    # Flink cannot write a UUID.
+    mapped = {column: (column, "string") for column, kind in fields.items() if kind == "uuid"}
+    output = fields | dict.fromkeys(mapped, "string")
+    return Case(name, fields, records, output=output, mapped=mapped, settings=settings or {})
 
 
 def casts(name, settings=None, **columns):
@@ -182,7 +185,7 @@ ORDERS = Case(
     },
 )
 
-CUSTOMER = {"id": "long!", "name": "string", "born": "date", "balance": "decimal(20,2)"}
+CUSTOMER = {"id": "long!", "name": "string", "born": "date", "balance": "decimal(24,2)"}
 CHANGES = Case(
     "debezium-json",
     CUSTOMER,
@@ -241,7 +244,7 @@ TYPES = [
     typed(
         "nested-structs",
         a=(
-            {"id": "uuid", "b": {"at": "timestamptz", "c": {"price": "decimal(4,1)"}}},
+            {"id": "varchar(36)", "b": {"at": "timestamptz", "c": {"price": "decimal(4,1)"}}},
             [{"id": UUID, "b": {"at": STAMPS[2], "c": {"price": 1.25}}}, {"b": {}}, {}],
         ),
     ),
@@ -289,7 +292,7 @@ CASTS = [
         whole=("string", [" 7 ", "-7.0", "1e2"], NUMBERS),
         part=("string", ["2.675", "-0.005"], ["float", "double", "decimal(5,2)"]),
         flag=("string", ["YES", " t", "0", "False"], ["boolean"]),
-        id=("string", [UUID], ["uuid", "varchar(36)"]),
+        id=("string", [UUID], ["varchar(36)"]),
         any=("string", ['{"a": "é"}', "1"], ["json", "binary"]),
     ),
     casts(
@@ -313,7 +316,7 @@ CASTS = [
         twice=("double", [1e10, 0.001, 1e-4, "NaN", -0.0], ["string"]),
         exact=("decimal(20,10)", [12.5, 1e-9, 0], ["string"]),
         data=("binary", ["w6k="], ["string", "binary"]),
-        id=("uuid", [UUID], ["string", "uuid"]),
+        id=("uuid", [UUID], ["string"]),
         value=("json", [12], ["string", "json"]),
         day=("date", ["0001-02-03"], ["string"]),
         clock=("time(3)", ["12:00:00.25"], ["string"]),
@@ -393,8 +396,8 @@ MAPPINGS = [
         {"order": {"lines": [Required({"sku": "string!", "id": "uuid", "size": {"w": "int"}})]}},
         [{"order": {"lines": [{"sku": "a", "id": UUID, "size": {"w": 1}}, {"sku": "b"}]}}, {}],
         explode="order.lines",
-        mapped={"sku": "item.sku", "id": "item.id", "w": "item.size.w"},
-        output={"sku": "string!", "id": "uuid", "w": "int"},
+        mapped={"sku": "item.sku", "id": ("item.id", "string"), "w": "item.size.w"},
+        output={"sku": "string!", "id": "string", "w": "int"},
     ),
     Case(
         "explode-structs-of-one-field",
@@ -493,6 +496,8 @@ MAPPINGS = [
         "own-sql",
         {"id": "uuid", "at": "timestamptz(3)", "price": "decimal(5,2)"},
         [{"id": UUID, "at": STAMPS[2], "price": 1.005}, {"at": STAMPS[0]}],
+        mapped={"id": ("id", "string")},
+        output={"id": "string", "at": "timestamptz(3)", "price": "decimal(5,2)"},
         event_time={"column": "at", "delaySeconds": 5},
         sql="SELECT id, `at`, price FROM TABLE(TUMBLE(TABLE source_events, DESCRIPTOR(`at`), "
         "INTERVAL '1' HOUR)) -- a window needs the event time",
@@ -556,7 +561,7 @@ KEYS = [
         key_avro=record("Key", id="long", shop="string"),
         key=key("avro-confluent", {"id": "long", "shop": "string"}),
         metadata=METADATA,
-        output=_PAIR | {"key_id": "long", "key_shop": "string"} | METADATA_COLUMNS,
+        output=_PAIR | {"key_shop": "string"} | METADATA_COLUMNS,
     ),
     Case(
         "unread-avro-key",

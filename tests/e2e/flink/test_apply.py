@@ -82,7 +82,7 @@ def test_hands_over_deploys_and_then_changes_nothing(
     assert first.data["hand_over"]["offsets"] == {"0": 3}
     assert owner(rest_table) == "flink"
     assert topic.name in mounted_script(namespace)
-    assert weir("run", document, "--until-end", expect=None).code != 0
+    assert weir.json("run", document, "--until-end", expect=3).error_codes == ["positions-owned"]
 
     for status in ({}, STARTED):
         namespace.set_status("events", status)
@@ -234,7 +234,7 @@ def test_a_job_with_state_is_not_resumed_on_a_table_that_weir_took_back(
     weir("reset", document, "--to", "earliest", "--yes")
 
     deployment_of(document)["state"] = "running"
-    assert apply(expect=None).code != 0
+    assert apply(expect=None).error_codes == ["flink-job-stale"]
     assert (owner(rest_table), job_spec(namespace)["state"]) == ("native", "suspended")
 
 

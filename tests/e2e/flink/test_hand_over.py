@@ -304,6 +304,7 @@ def test_a_reset_goes_on_where_flink_stopped(flinks):
     told = "\n".join(reset["consequences"])
     assert "stop its job first" in told
     assert "cannot know" in told
+    assert "may lack the job's last checkpoint" in told
     assert (flinks.record()["owner"], flinks.stored_offsets()) == ("native", {0: 5, 1: 2})
 
     flinks.topic.produce(numbered([7]))

@@ -7,10 +7,10 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from confluent_kafka import TopicPartition
+from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 
 from support import assert_rows, eventually, scale
-from support.flink import for_flink
+from support.flink import flink_parameters, for_flink
 from support.numbered import assert_holds, numbered, numbered_contract
 from support.records import encode
 from support.timing import PATIENCE_SECONDS
@@ -31,6 +31,7 @@ class TransactionalProducer:
         self._stop = threading.Event()
 
     def __enter__(self):
+        self._stop.clear()
         self._thread = ThreadPoolExecutor(1)
         self._sending = self._thread.submit(self._send)
         return self
@@ -69,6 +70,13 @@ def submit(weir, document, gateway, *flags, expect=0):
 def await_more_rows(job, table):
     before = table.count()
     job.until(lambda: table.count() > before)
+
+
+def group_has_reached(document, topic, ends):
+    group = flink_parameters(document)["source"]["groupId"]
+    asked = ConsumerGroupTopicPartitions(group, [TopicPartition(topic.name, each) for each in ends])
+    found = topic.kafka.admin.list_consumer_group_offsets([asked])[group].result(PATIENCE_SECONDS)
+    return all(each.offset >= ends[each.partition] for each in found.topic_partitions)
 
 
 def flinks_snapshots(table):
@@ -112,10 +120,16 @@ def test_native_then_flink_then_native_under_a_live_producer(
         assert "cannot check" not in restored.stderr
         job = flink.job(restored.data["job_id"])
         await_more_rows(job, rest_table)
-        job.stop()
 
+    # The group misses the offsets of a job's last checkpoint, so that one must land nothing.
+    sent = producer.committed
+    job.until(lambda: rest_table.count() >= sent)
+    ends = {each.partition(): each.offset() + 1 for each in topic.messages()}
+    job.until(lambda: group_has_reached(document, topic, ends))
+    job.stop()
+
+    with producer:
         weir("reset", document, "--to", "group")
-        sent = producer.committed
         eventually(lambda: producer.committed > sent and producer.aborted)
     assert weir.json("run", document, "--until-end").data["rows"] > 0
 

@@ -64,7 +64,7 @@ def test_the_contracts_cover_every_type_mapping_key_and_metadata_column():
     assert source_kinds(case for case in ALL if not case.avro) >= scalars | nested
     assert source_kinds(case for case in ALL if case.avro) >= scalars - {"json"} | nested
     assert cast_from >= scalars - {"tinyint", "smallint"}
-    assert {target.split("(")[0] for _, (_, target) in casts} >= scalars
+    assert {target.split("(")[0] for _, (_, target) in casts} >= scalars - {"uuid"}
     assert {form for case in ALL for form in mapping_forms(case)} == {
         *("same path", "struct field", "map entry", "cast", "built struct"),
         *("explode", "bare alias", "alias field"),

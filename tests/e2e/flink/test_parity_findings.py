@@ -44,7 +44,6 @@ def test_a_field_that_no_output_reads_gets_no_warning(weir):
         (fields({"a": "time", "b": "time(3)"}), "to milliseconds: (a)"),
         (fields({"a": Map("timestamptz"), "b": "timestamptz"}), "or a space: (a)"),
         (avro({"a": "timestamptz", "b": "decimal(4,2)", "c": "date"}), "if they differ: (a, b)"),
-        (fields({"a": "uuid"}), "fixed[16] for uuid: (a)"),
         (
             avro({"a": "int"}, key=key("avro-confluent", {"b": "int"}), output={"key_b": "int"}),
             "drops a record that has no key",
@@ -60,7 +59,8 @@ def test_a_field_that_no_output_reads_gets_no_warning(weir):
     ],
 )
 def test_each_kind_of_difference_gets_one_warning(weir, case, words):
-    [warning] = validate(weir, case).warnings
+    warnings = validate(weir, case).warnings
+    [warning] = (each for each in warnings if "equality deletes" not in each["message"])
 
     assert words in warning["message"]
     assert warning["hint"]
@@ -69,7 +69,11 @@ def test_each_kind_of_difference_gets_one_warning(weir, case, words):
 @pytest.mark.parametrize(
     ("case", "words"),
     [
-        (fields({"a": [{"b": "uuid"}]}), "uuid within an array or map: (a.b)"),
+        (fields({"a": [{"b": "uuid"}], "c": "uuid"}), "write a uuid: (a.b, c)"),
+        (
+            avro({"a": "int"}, key=key("avro-confluent", {"a": "int"}), output={"key_a": "int"}),
+            "'a' from both",
+        ),
         (avro({"a": ["timestamptz"]}), "read whole: (a)"),
         (fields({"a": ["timestamp"]}, settings={"timestamp_units": {"a": "millis"}}), "whole: (a)"),
         (fields({"a": "int"}, settings={"source_names": {"a": "x\ny"}}), "source_names"),

@@ -130,8 +130,8 @@ Status CheckNotFlinks(const FlinkHistory& flink, const std::string& pipeline,
               fmt::format("pipeline '{}' in {} is owned by '{}': {}", Printable(pipeline), where,
                           kFlinkOwner,
                           flink.last_commit ? Describe(*flink.last_commit) : "it was handed over"),
-              "leave it to Flink; or stop the Flink job with a savepoint, and take the pipeline "
-              "back with `weir reset FILE --to group`");
+              "leave it to Flink; or stop the Flink job, and take the pipeline "
+              "back with `weir reset FILE --to START`: see docs/flink-hand-over.md");
 }
 
 Status CheckNotFlinks(const iceberg::Table& table, const std::string& pipeline,

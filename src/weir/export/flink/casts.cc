@@ -161,8 +161,4 @@ Value Convert(const Value& value, const Type& from, const Type& to, std::optiona
   return value.As(ConvertToSql(value, from, to, unit));
 }
 
-Value UuidBytes(const Value& text) {
-  return text.As(Cast(fmt::format("UNHEX(REPLACE({}, '-', ''))", text.sql), Type::Of(kUuid)));
-}
-
 }  // namespace weir::flink

@@ -8,11 +8,8 @@
 namespace weir::flink {
 
 /// Converts a scalar by weir's rules, and fails the job on one that does not convert. Flink's bare
-/// CAST would wrap it around, cut it, or make it null. A UUID is its text here, on both sides.
+/// CAST would wrap it around, cut it, or make it null. A UUID is its text.
 Value Convert(const Value& value, const Type& from, const Type& to,
               std::optional<EpochUnit> unit = std::nullopt);
-
-/// The 16 bytes that a table stores for a UUID's text.
-Value UuidBytes(const Value& text);
 
 }  // namespace weir::flink

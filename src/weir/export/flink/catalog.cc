@@ -35,10 +35,19 @@ void CheckTableName(const SinkSpec& sink, Diagnostics& diagnostics) {
   if (!table.database.empty() && !std::ranges::all_of(Split(table.database, '.'), CanQuoteName)) {
     refuse("database", table.database, kRule);
   }
-  if (table.table.contains('$')) {
-    refuse("table", table.table, "use a name without '$', which marks a metadata table there");
+  if (table.table.find_first_of("$.") != std::string::npos) {
+    refuse("table", table.table,
+           "use a name without '$' and '.', which there mark a metadata table and a database");
   } else if (!table.table.empty() && !CanQuoteName(table.table)) {
     refuse("table", table.table, kRule);
+  }
+  for (const std::string& name : {table.database, table.table}) {
+    if (!name.contains(' ')) continue;
+    diagnostics.AddWarning(
+        "flink-differs", sink.location,
+        fmt::format("Flink sends the space in '{}' as a '+', which not every catalog reads back",
+                    Printable(name, 80)),
+        "if the job does not find its table, use a name without spaces");
   }
 }
 

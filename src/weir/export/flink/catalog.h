@@ -9,7 +9,7 @@
 
 namespace weir::flink {
 
-/// Refuses the names that Flink cannot hold.
+/// Refuses the names that Flink cannot hold, and warns of those that it may not find.
 void CheckTableName(const SinkSpec& sink, Diagnostics& diagnostics);
 
 std::string CreateCatalog(const Pipeline& pipeline);

@@ -47,11 +47,6 @@ bool CheckEnds(const Pipeline& pipeline, Diagnostics& diagnostics) {
 void CheckSource(const Pipeline& pipeline, Diagnostics& diagnostics) {
   const SourceSpec& source = pipeline.source;
   const auto& kafka = std::get<KafkaSourceSpec>(source.connector);
-  if (kafka.bootstrap_servers.empty()) {
-    diagnostics.AddError("missing-setting", source.location,
-                         "the contract names no Kafka brokers for this stream",
-                         "set parameters.flink.source.bootstrapServers");
-  }
   // Flink would read one with a semicolon as a list of topics.
   if (!IsTopicName(kafka.topic)) {
     diagnostics.AddError("bad-setting", source.location,
@@ -83,10 +78,6 @@ void CheckRunSettings(const Pipeline& pipeline, Diagnostics& diagnostics) {
   };
   if (run.threads) warn("threads", "parallelism");
   if (run.memory_limit) warn("memory_limit", "taskManagerMemory");
-  if (run.commit_interval != RunSettings().commit_interval &&
-      run.commit_interval != pipeline.flink->tuning.checkpoint_interval) {
-    warn("commit_interval", "checkpointIntervalMs");
-  }
 }
 
 }  // namespace

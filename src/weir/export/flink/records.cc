@@ -133,13 +133,15 @@ class RecordPlanner {
       const std::size_t used_before = records_.used.size();
       records_.wire.push_back(WireOf(field, ColumnReader(column), field.name,
                                      plan_.pipeline.query.has_value(), /*is_enclosed=*/false));
-      key_is_read_ |= IsKeyColumn(plan_, column) && records_.used.size() > used_before;
+      if (IsKeyColumn(plan_, column) && records_.used.size() > used_before) {
+        records_.key_columns.push_back(column);
+      }
     }
     const auto metadata = std::span(records_.wire).last(source_.metadata.size());
     for (const Field& field : source_.fields) names_.push_back(RecordName(field));
+    if (source_.key && !records_.key_columns.empty()) PlanKey(*source_.key);
     for (Field& column : metadata) column.name = TakeName(column.name);
     records_.event_time_name = TakeName("event_time");
-    if (source_.key && key_is_read_) PlanKey(*source_.key);
     return std::move(records_);
   }
 
@@ -170,10 +172,8 @@ class RecordPlanner {
     return wire;
   }
 
-  /// No name starts with the one returned, so that it may also be a prefix.
   std::string TakeName(std::string name) {
-    const auto starts_with_it = [&](const std::string& taken) { return taken.starts_with(name); };
-    while (std::ranges::any_of(names_, starts_with_it)) name.insert(0, "_");
+    while (std::ranges::contains(names_, name)) name += '_';
     return names_.emplace_back(std::move(name));
   }
 
@@ -187,9 +187,10 @@ class RecordPlanner {
     const bool is_text = std::holds_alternative<JsonFormat>(key.format) &&
                          std::ranges::all_of(key.fields, JsonValueReads);
     records_.key_reading = is_text ? KeyReading::kJsonText : KeyReading::kFormat;
-    records_.key_name = TakeName(is_text ? "key_json" : "key_");
+    if (is_text) records_.key_name = TakeName("key_json");
+    // They have no prefix, since the connector's `key.fields-prefix` does not work on Flink 2.1.
     for (std::size_t i = 0; i < wire.size(); ++i) {
-      wire[i].name = (is_text ? "" : records_.key_name) + RecordName(key.fields[i]);
+      wire[i].name = names_.emplace_back(RecordName(key.fields[i]));
       if (is_text) wire[i].type = Type::Of(kString);
     }
   }
@@ -198,7 +199,6 @@ class RecordPlanner {
   const SourceSpec& source_;
   std::set<const Field*> reads_;
   std::vector<std::string> names_;
-  bool key_is_read_ = false;
   Records records_;
 };
 
@@ -249,7 +249,7 @@ std::vector<std::string> DeclareColumns(const Plan& plan, const Records& records
   const int physical = static_cast<int>(records.wire.size() - metadata.size());
   std::vector<std::string> lines;
   for (int column = 0; column < physical; ++column) {
-    if (has_key_columns || !IsKeyColumn(plan, column)) {
+    if (!IsKeyColumn(plan, column) || (has_key_columns && std::ranges::contains(records.key_columns, column))) {
       lines.push_back(declare(records.wire[column]));
     }
   }
@@ -276,10 +276,10 @@ Properties FormatOptions(const Plan& plan, const Records& records) {
     return options;
   }
   AddFormat(options, "key", ReaderOf(source.key->format, Envelope::kNone), source);
-  const auto wire =
-      std::span(records.wire).subspan(source.fields.size(), source.key->fields.size());
-  options["key.fields"] = fmt::format("{}", fmt::join(FieldNames(wire), ";"));
-  options["key.fields-prefix"] = records.key_name;
+  std::vector<std::string> names;
+  names.reserve(records.key_columns.size());
+  for (const int column : records.key_columns) names.push_back(records.wire[column].name);
+  options["key.fields"] = fmt::format("{}", fmt::join(names, ";"));
   return options;
 }
 

@@ -33,8 +33,10 @@ struct Records {
   /// Where a format would change a value in silence, that is a type which SQL then converts.
   Schema wire;
   KeyReading key_reading = KeyReading::kNone;
-  /// The raw key's column, or with kFormat the prefix of the key's columns.
+  /// The column that has the raw key.
   std::string key_name;
+  /// Those of Plan::source that come from the key, and that some output needs.
+  std::vector<int> key_columns;
   /// A name that no column has.
   std::string event_time_name;
   std::vector<UsedScalar> used;

@@ -37,17 +37,6 @@ int AddWatermark(const Plan& plan, const Records& records, std::vector<std::stri
   return *column;
 }
 
-Schema FilledBy(const SqlQuery& query, const Schema& outputs) {
-  if (query.columns.empty()) return outputs;
-  Schema filled;
-  for (const std::string& name : query.columns) {
-    if (const std::optional<int> index = FindField(outputs, name)) {
-      filled.push_back(outputs[*index]);
-    }
-  }
-  return filled;
-}
-
 }  // namespace
 
 RowsSql WriteRows(const Plan& plan, const std::string& source_table) {
@@ -68,9 +57,10 @@ RowsSql WriteRows(const Plan& plan, const std::string& source_table) {
     rows.definitions.push_back(fmt::format("CREATE TEMPORARY VIEW {} AS\n{}", QuoteName(name),
                                            SelectSource(plan, records, source_table, event_time)));
   }
-  const Schema filled = FilledBy(*pipeline.query, pipeline.sink.fields);
-  rows.columns = FieldNames(filled);
-  rows.select = SelectQuery(*pipeline.query, filled);
+  rows.columns = pipeline.query->columns;
+  if (rows.columns.empty()) rows.columns = FieldNames(pipeline.sink.fields);
+  // The line break ends a comment on the query's last line.
+  rows.select = fmt::format("(\n{}\n)", pipeline.query->text);
   return rows;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,7 +29,6 @@ bool IsClock(const Type& type) { return type.kind == kTime || type.kind == kTime
 
 bool IsJson(const UsedScalar& scalar) { return scalar.field->type.kind == kJson; }
 bool IsUuid(const UsedScalar& scalar) { return scalar.field->type.kind == kUuid; }
-bool IsEnclosedUuid(const UsedScalar& scalar) { return IsUuid(scalar) && scalar.is_enclosed; }
 
 bool IsFineTime(const UsedScalar& scalar) {
   return scalar.field->type.kind == kTime && scalar.field->type.precision > kMillisecondDigits;
@@ -52,12 +52,10 @@ bool HasAvroUnit(const UsedScalar& scalar) {
          (field.type.kind == kDecimal || (IsClock(field.type) && !field.epoch_unit));
 }
 
-void AddScalars(const Field& field, const std::string& path, bool is_enclosed, Scalars& scalars) {
-  if (!field.type.is_nested()) scalars.push_back({&field, path, /*is_avro=*/false, is_enclosed});
-  const bool is_struct = field.type.kind == kStruct;
+void AddScalars(const Field& field, const std::string& path, Scalars& scalars) {
+  if (!field.type.is_nested()) scalars.push_back({.field = &field, .path = path});
   for (const Field& child : field.type.children) {
-    AddScalars(child, is_struct ? path + "." + child.name : path, is_enclosed || !is_struct,
-               scalars);
+    AddScalars(child, field.type.kind == kStruct ? path + "." + child.name : path, scalars);
   }
 }
 
@@ -89,7 +87,7 @@ Diagnostic Refusal(std::string message, std::string hint) {
 void CheckScalars(const Plan& plan, const Scalars& read, Diagnostics& diagnostics) {
   Scalars written;
   for (const Field& field : plan.pipeline.sink.fields) {
-    AddScalars(field, field.name, /*is_enclosed=*/false, written);
+    AddScalars(field, field.name, written);
   }
   Scalars both = read;
   both.insert(both.end(), written.begin(), written.end());
@@ -97,8 +95,10 @@ void CheckScalars(const Plan& plan, const Scalars& read, Diagnostics& diagnostic
          Refusal("Flink cannot turn a count into a time within an array or map that is read whole",
                  "explode the array, or declare the field as long"),
          diagnostics);
-  Report(written, IsEnclosedUuid,
-         Refusal("Flink cannot write a uuid within an array or map", "declare it as string"),
+  // It gives the table's column the type fixed[16], and then refuses that for a uuid.
+  Report(written, IsUuid,
+         Refusal("Iceberg's Flink sink cannot write a uuid",
+                 "declare the output as string, and map it with `cast: string`"),
          diagnostics);
   Report(read, IsJson,
          Difference("Flink rewrites a json value, and drops the quotes of one that is a string",
@@ -118,10 +118,6 @@ void CheckScalars(const Plan& plan, const Scalars& read, Diagnostics& diagnostic
                     "writer's schema, and lands wrong values if they differ",
                     "declare the writer's scale, and the precision 3 for millis, 6 for micros or 9 "
                     "for nanos"),
-         diagnostics);
-  Report(written, IsUuid,
-         Difference("a table that the Flink job itself creates has fixed[16] for uuid",
-                    "let `weir run` or `weir apply` create the table"),
          diagnostics);
 }
 
@@ -148,6 +144,18 @@ void CheckNames(const Schema& fields, const Format& format, std::string_view for
                            "run the contract natively, or rename the field in the records");
     }
     CheckNames(field.type.children, format, "", diagnostics);
+  }
+}
+
+void CheckKeyNames(const Plan& plan, const Records& records, Diagnostics& diagnostics) {
+  const auto value = std::span(records.wire).first(plan.pipeline.source.fields.size());
+  for (const int column : records.key_columns) {
+    const Field& wire = records.wire[column];
+    if (!FindField(value, wire.name)) continue;
+    diagnostics.AddError(kRefused, wire.location,
+                         fmt::format("Flink cannot read '{}' from both this kind of key and the value",
+                                     Printable(wire.name)),
+                         "map the output from the value's field, or stop declaring that one");
   }
 }
 
@@ -190,6 +198,7 @@ void CheckRows(const Plan& plan, Diagnostics& diagnostics) {
   CheckRegistry(source, diagnostics);
   CheckNames(source.fields, source.format, "", diagnostics);
   if (source.key && records.key_reading == KeyReading::kFormat) {
+    CheckKeyNames(plan, records, diagnostics);
     // The option `key.fields` is a list, in which these have a meaning.
     CheckNames(source.key->fields, source.key->format, ";'\" ", diagnostics);
     diagnostics.AddWarning(kDiffers, source.key->fields.front().location,

@@ -44,12 +44,6 @@ struct Place {
   }
 };
 
-Type WithUuidsAsText(Type type) {
-  if (type.kind == kUuid) return Type::Of(kString);
-  for (Field& child : type.children) child.type = WithUuidsAsText(std::move(child.type));
-  return type;
-}
-
 Value Decode(const Place& place) {
   const Type& wire = place.wire->type;
   const Type& declared = place.declared->type;
@@ -57,11 +51,6 @@ Value Decode(const Place& place) {
     return place.value.As(DateFromTextOrDays(place.value.sql));
   }
   return Convert(place.value, wire, declared, place.wire->epoch_unit);
-}
-
-std::string Store(const Value& value, const Type& from, const Type& to) {
-  const Value result = Convert(value, from, to);
-  return to.kind == kUuid ? UuidBytes(result).sql : result.sql;
 }
 
 /// Flink refuses a ROW that is cast within a branch, so the cast goes around the CASE.
@@ -74,7 +63,7 @@ std::string Row(const std::vector<std::string>& fields, const Type& type,
 
 /// The place as `to`, which its declared type fits or widens to.
 std::string Land(const Place& place, const Type& to) {
-  if (!to.is_nested()) return Store(Decode(place), place.declared->type, to);
+  if (!to.is_nested()) return Convert(Decode(place), place.declared->type, to).sql;
   if (to.kind == kStruct) {
     std::vector<std::string> fields;
     bool changes = false;
@@ -169,7 +158,8 @@ class Selector {
     if (from.kind == kString && kind != kString && kind != kBinary && kind != kJson) {
       value.sql = fmt::format("TRIM({})", value.sql);
     }
-    return Store(Convert(value, from, *read.cast, place.declared->epoch_unit), *read.cast, to);
+    value = Convert(value, from, *read.cast, place.declared->epoch_unit);
+    return Convert(value, *read.cast, to).sql;
   }
 
   [[nodiscard]] std::string Write(const Output& output) const {
@@ -205,7 +195,7 @@ std::string SelectSource(const Plan& plan, const Records& records, const std::st
     const std::string sql =
         column == event_time
             ? qualifier + QuoteName(records.event_time_name)
-            : Land(ColumnPlace(plan, records, column, qualifier), WithUuidsAsText(field.type));
+            : Land(ColumnPlace(plan, records, column, qualifier), field.type);
     items.push_back(Named(sql, field.name));
   }
   return Select(items, fmt::format("{} AS {}", table, kRecord));
@@ -213,24 +203,6 @@ std::string SelectSource(const Plan& plan, const Records& records, const std::st
 
 std::string ComputeColumn(const Plan& plan, const Records& records, int column) {
   return Decode(ColumnPlace(plan, records, column, "")).sql;
-}
-
-std::string SelectQuery(const SqlQuery& query, const Schema& outputs) {
-  // The line break ends a comment on the query's last line.
-  std::string rows = fmt::format("(\n{}\n)", query.text);
-  std::vector<std::string> names;
-  std::vector<std::string> items;
-  bool has_uuids = false;
-  for (const Field& output : outputs) {
-    names.push_back(QuoteName(output.name));
-    const Field given{.type = WithUuidsAsText(output.type)};
-    const Value value{.sql = fmt::format("{}.{}", kRecord, names.back()), .path = output.name};
-    const bool is_converted = given.type != output.type;
-    items.push_back(is_converted ? Land({value, &given, &output}, output.type) : value.sql);
-    has_uuids |= is_converted;
-  }
-  if (!has_uuids) return rows;
-  return Select(items, fmt::format("{} AS {} ({})", rows, kRecord, fmt::join(names, ", ")));
 }
 
 }  // namespace weir::flink

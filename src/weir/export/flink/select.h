@@ -10,15 +10,12 @@ namespace weir::flink {
 /// The plan's outputs, from the Kafka table of that quoted name.
 std::string SelectOutputs(const Plan& plan, const Records& records, const std::string& table);
 
-/// The source columns as the contract declares them, but with each UUID as its text. The one
-/// numbered `event_time` is the table's column for that.
+/// The source columns as the contract declares them. The one numbered `event_time` is the table's
+/// column for that.
 std::string SelectSource(const Plan& plan, const Records& records, const std::string& table,
                          int event_time);
 
 /// One source column, for a computed column of the Kafka table.
 std::string ComputeColumn(const Plan& plan, const Records& records, int column);
-
-/// The rows of a build's own query, which fills `outputs`.
-std::string SelectQuery(const SqlQuery& query, const Schema& outputs);
 
 }  // namespace weir::flink

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <utility>
 
 #include "weir/plan/stored_types.h"
@@ -48,6 +49,10 @@ std::string FromCount(const std::string& count, int digits, const Type& to) {
 
 /// Beyond these years, TO_TIMESTAMP_LTZ gives null.
 std::string InYears(const Value& count, int digits, const std::string& result) {
+  if (digits > kMicrosecondDigits) {
+    const std::int64_t most = std::numeric_limits<std::int64_t>::max();
+    return Checked(count, fmt::format("ABS({}) <= {}", count.sql, most), "is out of range", result);
+  }
   const std::string zeros(digits, '0');
   return Checked(
       count,

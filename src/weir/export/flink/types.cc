@@ -24,7 +24,6 @@ std::string ScalarType(const Type& type) {
     case TypeKind::kDouble: return "DOUBLE";
     case TypeKind::kDecimal: return fmt::format("DECIMAL({}, {})", type.precision, type.scale);
     case TypeKind::kBinary: return "BYTES";
-    case TypeKind::kUuid: return "BINARY(16)";
     case TypeKind::kDate: return "DATE";
     // It holds milliseconds, whatever precision it declares.
     case TypeKind::kTime: return "TIME";

@@ -26,6 +26,10 @@ std::string Checked(const Value& value, std::string_view condition, std::string_
                      CastToText(value.sql), result);
 }
 
-std::string PowerOfTen(int exponent) { return "1" + std::string(exponent, '0'); }
+std::string PowerOfTen(int exponent) {
+  std::string digits = "1" + std::string(exponent, '0');
+  // A literal must fit in 64 bits.
+  return ParseInt64(digits) ? digits : Cast(QuoteText(digits), Type::Decimal(exponent + 1, 0));
+}
 
 }  // namespace weir::flink

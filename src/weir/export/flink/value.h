@@ -25,7 +25,7 @@ std::string CastToText(std::string_view sql);
 std::string Checked(const Value& value, std::string_view condition, std::string_view fault,
                     std::string_view result);
 
-/// 10 to that power, as a literal.
+/// 10 to that power.
 std::string PowerOfTen(int exponent);
 
 }  // namespace weir::flink
