@@ -80,6 +80,7 @@ TEST(Sql, PathsAndUnnestsBecomeAMapping) {
              {"SELECT sku, l.price FROM t, UNNEST(lines) l (price, sku)",
               "lines>l a=l.price b=l.sku"},
              {"SELECT id, tag FROM t, UNNEST(tags) AS tag", "tags>tag a=id b=tag"},
+             {"SELECT t1.* FROM t, UNNEST(lines) t1", "lines>t1 a=t1.sku b=t1.price"},
              {"SELECT t.id, ID.x FROM t, UNNEST(tags) AS ID (x)", "tags>ID_ a=id b=ID_"},
              {"(b, a) SELECT id, at /* ; */ FROM t // x", "b=id a=at"}}) {
     EXPECT_EQ(Read("INSERT INTO lake.db.`table` " + sql, {"a", "b"}).mapping(), mapping) << sql;
@@ -143,6 +144,7 @@ TEST(Sql, AQueryLosesItsInsertAndItsComments) {
 TEST(Sql, OnlyTablesAreTakenForTheStream) {
   for (const std::string sql :
        {"SELECT EXTRACT(DAY FROM at) FROM t WHERE id IS NOT DISTINCT FROM x ORDER BY p, q",
+        "SELECT LISTAGG(id) WITHIN GROUP (ORDER BY p, q) FROM t",
         "SELECT id IS DISTINCT FROM x FROM t", "SELECT x.`from` FROM t x JOIN t y ON f(p, q), t z",
         "WITH u (c) AS (TABLE t), v AS (SELECT * FROM u) SELECT c FROM v, u",
         "WITH t AS (SELECT * FROM t) SELECT id FROM t",
@@ -162,6 +164,7 @@ TEST(Sql, AnotherTableIsRefusedWhereverItIs) {
         "SELECT 1 FROM (t LEFT JOIN other ON TRUE)", "SELECT 1 FROM other, source_events",
         "SELECT 1 FROM t WHERE id IN (SELECT id FROM other)", "TABLE t UNION TABLE other",
         "SELECT 1 FROM t, (WITH other AS (TABLE t) TABLE other) w, other",
+        "TABLE t UNION SELECT LISTAGG(id) WITHIN GROUP (ORDER BY id) FROM other",
         "WITH w AS (TABLE t), other AS (TABLE other) TABLE w"}) {
     EXPECT_THAT(Read(sql).findings,
                 ElementsAre(HasSubstr("not-supported: reading a second table, 'other'")))
@@ -181,6 +184,9 @@ TEST(Sql, AFaultIsNamedAtItsPlace) {
            {"SELECT id FROM ${T}", "16 not-supported: a placeholder"},
            {"SELECT E'\\'x' FROM t", "9 not-supported: a backslash"},
            {"SELECT id FROM db.t", "16 not-supported: reading the catalog's table 'db.t'"},
+           {"SELECT 1 FROM t, db.u (x INT)",
+            "18 not-supported: reading the catalog's table 'db.u'"},
+           {"SELECT offset FROM t", "8 bad-sql: 'offset' is a reserved word"},
            {"SELECT 1", "1 bad-sql: the SQL does not read the stream"},
            {"SELECT 'é', 'x FROM t", "13 bad-sql: this quote is never closed"},
            {"SELECT id /* FROM t", "11 bad-sql: this comment is never closed"},

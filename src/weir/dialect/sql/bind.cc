@@ -9,6 +9,7 @@
 
 #include "weir/base/text.h"
 #include "weir/document/node.h"
+#include "weir/document/regex.h"
 
 namespace weir::sql {
 namespace {
@@ -116,9 +117,8 @@ class Binder {
 
   /// A mapping's alias must be an identifier, and no source column's name in any case.
   [[nodiscard]] std::string NameElement(const std::string& alias) const {
-    const auto is_letter = [](char c) { return c == '_' || (c >= 'a' && c <= 'z'); };
-    const bool is_plain = !alias.empty() && std::ranges::all_of(Lowercase(alias), is_letter);
-    std::string name = is_plain ? alias : "element";
+    static const Regex identifier(R"(\A[A-Za-z_][A-Za-z0-9_]*\z)");
+    std::string name = identifier.Matches(alias) ? alias : "element";
     const auto lowercase = [](const Value& column) { return Lowercase(column.name); };
     while (std::ranges::contains(tables_[0].columns, Lowercase(name), lowercase)) name += '_';
     return name;

@@ -25,14 +25,17 @@ Places PlacesOf(const Node& sql) {
 }
 
 Target TargetOf(const Node& expose) {
-  const auto known = [&](std::string_view key) {
-    Expansion expansion = ExpandPlaceholders(expose["binding"]["location"][key].text);
-    return expansion.unset.empty() ? std::move(expansion.text) : std::string();
-  };
+  const Node& location = expose["binding"]["location"];
+  const Expansion database = ExpandPlaceholders(location["database"].text);
   const Node& columns = expose["contract"]["schema"];
-  Target target{.names = {expose["exposeId"].text, known("table"), known("topic")},
-                .database = known("database"),
+  Target target{.names = {expose["exposeId"].text},
+                .database = database.unset.empty() ? database.text : "",
                 .required = fluid::ReadPrimaryKey(columns)};
+  for (const std::string_view key : {"table", "topic"}) {
+    Expansion name = ExpandPlaceholders(location[key].text);
+    target.has_unknown_name = target.has_unknown_name || !name.unset.empty();
+    target.names.push_back(std::move(name.text));
+  }
   for (const Node& column : columns.items()) {
     target.columns.push_back(column["name"].text);
     if (column["required"].is_true()) target.required.push_back(column["name"].text);
@@ -79,10 +82,13 @@ std::optional<Translation> ReadBuild(SettingsReader& reader, const Node& build,
       Translate(sql.text, PlacesOf(sql), *source, target, found);
   // Every other command either runs it on Flink, refuses it, or does not make rows.
   if (translation && translation->query && reader.is_offline() && !reader.needs().flink) {
+    const bool is_table = (*exposes.front())["binding"]["format"].text == "iceberg";
     found.AddWarning("needs-flink", translation->query->location,
                      fmt::format("the SQL has {}, so only Flink runs it, and checks its types",
                                  translation->query->beyond_mapping),
-                     "run it with `weir run --engine flink` or `weir apply`");
+                     is_table ? "run it with `weir run --engine flink` or `weir apply`"
+                              : "Flink writes only Iceberg tables; make the output one, or keep "
+                                "the SQL to a mapping");
   }
   for (const Diagnostic& finding : found.all()) reader.Blame(sql, finding);
   return translation;

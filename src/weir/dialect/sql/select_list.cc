@@ -5,6 +5,7 @@
 
 #include "weir/dialect/sql/select.h"
 #include "weir/dialect/sql/tables.h"
+#include "weir/document/node.h"
 
 namespace weir::sql {
 namespace {
@@ -60,6 +61,10 @@ Result<Headings> FindHeadings(Tokens query) {
     if (item.empty()) {
       return BadSql(cursor.Peek().location, "the SELECT lacks a column here",
                     "name one, or remove the comma before it");
+    }
+    if (EndsTables(item.front())) {
+      return BadSql(item.front().location, Quoted(item.front().text) + " is a reserved word",
+                    "put a column of that name in `backticks`");
     }
     has_star = has_star || item.back().Is("*");
     headings.push_back(HeadingOf(item));

@@ -57,7 +57,8 @@ class TableFinder {
         !token.IsAny({"select", "with", "values", "table", "lateral", "unnest"})) {
       WEIR_ASSIGN(TableName name, ParseNames(cursor_, "."));
       // A table function, such as TUMBLE, names its table with TABLE.
-      if (!cursor_.Peek().Is("(") && !IsDefined(name)) tables_.push_back(std::move(name));
+      const bool is_function = name.size() == 1 && cursor_.Peek().Is("(");
+      if (!is_function && !IsDefined(name)) tables_.push_back(std::move(name));
     } else if (token.opens()) {
       cursor_.Next();
       levels_.push_back({.in_tables = wants_table, .wants_table = wants_table});
@@ -83,7 +84,8 @@ class TableFinder {
       level.in_tables = false;
       level.defining = cursor_.Peek().text;
     } else if (token.IsAny({"select", "values"}) || EndsTables(token)) {
-      level.in_select_list = token.Is("select");
+      // A select list may hold such a word too, as in WITHIN GROUP.
+      level.in_select_list = level.in_select_list || token.Is("select");
       level.in_tables = false;
     } else if (token.Is("from") && level.in_select_list) {
       level.in_select_list = false;

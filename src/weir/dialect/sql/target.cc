@@ -16,7 +16,7 @@ Status CheckName(const std::vector<Written>& name, const Target& target) {
   const bool is_in_database =
       name.size() == 1 || target.database.empty() || name[name.size() - 2].text == target.database;
   if (name.size() <= kMostParts && is_in_database &&
-      std::ranges::contains(target.names, name.back().text)) {
+      (target.has_unknown_name || std::ranges::contains(target.names, name.back().text))) {
     return {};
   }
   return BadSql(name.front().location,

@@ -18,6 +18,8 @@ struct Target {
   std::vector<std::string> columns;
   /// Those of `columns` that take no null.
   std::vector<std::string> required;
+  /// One of its names needs a variable that is not set, so any may be right.
+  bool has_unknown_name = false;
 };
 
 /// The columns that `statement` fills, in its order.
