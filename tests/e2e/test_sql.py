@@ -121,6 +121,23 @@ def test_refusals(weir, properties, code, text):
     assert set(codes(errors)) == {code} and text in errors[0]["message"]
 
 
+def test_a_table_whose_variable_is_not_set_may_have_any_name(weir):
+    document = with_sql("INSERT INTO landed SELECT id, name FROM orders")
+    document["exposes"][0]["binding"]["location"]["table"] = "${WEIR_TEST_TABLE}"
+    assert codes(weir.json("validate", document).warnings) == ["unset-variable"]
+    weir("validate", document, env={"WEIR_TEST_TABLE": "landed"})
+    other = weir.json("validate", document, env={"WEIR_TEST_TABLE": "other"}, expect=1)
+    assert other.error_codes == ["bad-sql"]
+
+
+def test_reserved_words_are_names_in_backticks(weir, local_table):
+    fields = {"select": "long", "offset": "string", "from": {"table": "string"}}
+    sql = "INSERT INTO events (`order`, `group`) SELECT `select`, `from`.`table` FROM `a``;'b`"
+    document = with_sql(sql, fields, local_table, output={"group": "string", "order": "long"})
+    weir("run", document, "--input", "-", stdin='{"select": 1, "from": {"table": "t"}}\n')
+    assert local_table.rows() == [{"group": "t", "order": 1}]
+
+
 def test_one_statement_fills_one_output(weir):
     document = with_sql(QUERY)
     document["exposes"].append(copy.deepcopy(document["exposes"][0]) | {"exposeId": "more"})
@@ -141,6 +158,14 @@ def test_a_query_is_valid_and_is_sent_to_flink(weir, local_table):
         assert "the function UPPER" in told and "weir run --engine flink" in told
         assert "weir apply" in told
     assert not local_table.exists()
+
+
+def test_a_query_into_files_is_not_sent_to_flink(weir):
+    document = with_sql(QUERY)
+    files = {"platform": "local", "format": "parquet", "location": {"path": "out"}}
+    document["exposes"][0]["binding"] = files
+    assert "only Iceberg tables" in weir("validate", document).stderr
+    assert weir.json("validate", document, "--engine", "flink", expect=1).errors
 
 
 def test_the_key_and_partitions_of_a_query_are_checked(weir):
@@ -176,11 +201,29 @@ def test_the_commands_that_make_no_rows_take_a_query(weir, topic, local_table):
 def test_a_changed_query_is_a_finding(weir):
     old = with_sql(QUERY)
     assert changes(weir, old, with_sql(QUERY.replace(" FROM", " -- all\n  FROM") + ";")) == {}
+    assert changes(weir, old, with_sql(QUERY.replace("(name)", "(\n  name\n)"))) == {}
+    texts = [with_sql(f"{QUERY} AND name <> '{text}'") for text in ("( a", "(a")]
+    assert changes(weir, *texts) == {"sql changed": "breaking"}
     assert changes(weir, old, with_sql(QUERY + "1")) == {"sql changed": "breaking"}
     assert changes(weir, contract(PAIR), old) == {"sql added": "breaking"}
     assert changes(weir, old, contract(PAIR)) == {"sql removed": "breaking"}
     swapped = with_sql(f"INSERT INTO events (name, id) {QUERY}")
     assert changes(weir, old, swapped) == {"sql.columns changed": "breaking"}
+
+
+def test_so_is_a_change_in_what_a_query_reads(weir):
+    def found(fields=ORDER, kind="offset", **settings):
+        sql = "INSERT INTO events SELECT pos, a FROM t, UNNEST(lines) l (a, b) WHERE id > 0"
+        old = with_sql(sql, ORDER, output=PAIR, metadata={"pos": "offset"})
+        new = with_sql(sql, fields, output=PAIR, metadata={"pos": kind}, settings=settings)
+        return [name for name, verdict in changes(weir, old, new).items() if verdict == "breaking"]
+
+    assert found(ORDER | {"more": "string"}) == []
+    assert found(kind="partition") == ["sql.stream.pos source-changed"]
+    assert found(source_names={"buyer": "seller"}) == ["sql.stream.buyer source-changed"]
+    assert found({name: ORDER[name] for name in list(ORDER)[1:]}) == ["sql.stream.id removed"]
+    [moved] = found(ORDER | {"lines": [{"price": "string", "sku": "string"}]})
+    assert moved.startswith("sql.stream.lines")
 
 
 def test_a_query_is_the_logic_of_the_columns_that_it_fills(weir):

@@ -51,7 +51,7 @@ struct Plan {
   Schema source;
   /// The array whose elements become rows.
   std::optional<SourcePath> explode;
-  /// One for each of `pipeline.sink.fields`, in that order; none if `pipeline.query` makes the rows.
+  /// One for each of `pipeline.sink.fields`, in that order; none if a query makes the rows.
   std::vector<Output> outputs;
 };
 

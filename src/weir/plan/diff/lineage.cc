@@ -42,6 +42,13 @@ class Tracer {
     return std::move(lineage_);
   }
 
+  Lineage RunOnSource() && {
+    for (std::size_t i = 0; i < plan_.source.size(); ++i) {
+      TraceWhole({plan_.source[i].name}, Root(i), plan_.source[i].location);
+    }
+    return std::move(lineage_);
+  }
+
  private:
   [[nodiscard]] Place Root(std::size_t index) const {
     const SourceSpec& source = plan_.pipeline.source;
@@ -118,6 +125,8 @@ std::vector<std::string_view> ReadWithin(const Lineage& lineage, const FieldPath
 }  // namespace
 
 Lineage LineageOf(const Plan& plan) { return Tracer(plan).Run(); }
+
+Lineage LineageOfSource(const Plan& plan) { return Tracer(plan).RunOnSource(); }
 
 bool ShareAnOrigin(const Lineage& before, const FieldPath& old_path, const Lineage& after,
                    const FieldPath& new_path) {

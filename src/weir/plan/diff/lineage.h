@@ -31,6 +31,8 @@ struct Lineage {
 };
 
 Lineage LineageOf(const Plan& plan);
+/// Of the source's own columns, which a query reads by their names.
+Lineage LineageOfSource(const Plan& plan);
 
 /// Whether the two fields read the same value, or are structs with fields that do.
 bool ShareAnOrigin(const Lineage& before, const FieldPath& old_path, const Lineage& after,

@@ -71,9 +71,7 @@ class OutputComparer {
     CompareKeys();
     if (have_lineages_) CompareGrain();
     if (have_sources_) {
-      if (auto change = CompareQueries(before_.plan->pipeline, after_.plan->pipeline)) {
-        changes_.push_back(*std::move(change));
-      }
+      Append(CompareQueries(*before_.plan, *after_.plan));
       CompareSource(before_.plan->pipeline.source, after_.plan->pipeline.source);
     }
     const bool are_alike = before_.plan && after_.plan && HasSource(before_) == HasSource(after_);
