@@ -18,6 +18,7 @@
 #include "weir/deploy/gateway_jobs.h"
 #include "weir/deploy/gateway_submit.h"
 #include "weir/deploy/gateway_trace.h"
+#include "weir/deploy/hand_over.h"
 #include "weir/export/flink/configuration.h"
 
 namespace weir::cli {
@@ -34,6 +35,8 @@ std::string ResumeCommand(const Invocation& invocation, const std::string& savep
   add("--expose", invocation.expose);
   for (const std::string& assignment : overrides.assignments) add("--set", assignment);
   add("--commit-interval", overrides.commit_interval.transform(FormatDuration));
+  // Flink takes no other value.
+  if (overrides.bad_data) command += " --bad-data fail";
   if (invocation.until_end) command += " --until-end";
   add("--from-savepoint", savepoint);
   return command;
@@ -76,6 +79,7 @@ class GatewayRun {
     WEIR_ASSIGN(const Properties configuration, gateway_.ReadConfiguration());
     cluster_url_ = deploy::ClusterUrl(configuration, gateway_.url());
     if (const std::optional<deploy::JobStatus> live = deploy::LiveJob(jobs)) {
+      WEIR_TRY(CheckIsThisTables(live->id));
       Attach(live->id);
       return {};
     }
@@ -87,20 +91,39 @@ class GatewayRun {
     WEIR_ASSIGN(hand_over_, deploy::HandOverToFlink(pipeline_, {.savepoint = savepoint}));
     for (const std::string& step : hand_over_->steps) Log(LogLevel::kInfo, step);
 
-    WEIR_ASSIGN(const deploy::SubmittedJob submitted,
-                deploy::SubmitJob(gateway_, {.pipeline = pipeline_,
-                                             .script = script_,
-                                             .hand_over = *hand_over_,
-                                             .savepoint = savepoint,
-                                             .earlier_jobs = jobs}));
-    if (submitted.is_rivals) {
-      Attach(submitted.id);
+    Result<deploy::SubmittedJob> submitted = deploy::SubmitJob(gateway_, {.pipeline = pipeline_,
+                                                                          .script = script_,
+                                                                          .hand_over = *hand_over_,
+                                                                          .savepoint = savepoint,
+                                                                          .earlier_jobs = jobs});
+    if (!submitted) {
+      if (hand_over_->took_over) {
+        std::string& hint = submitted.error().hint;
+        hint += hint.empty() ? "the" : ". The";
+        hint += " table is Flink's now, and no native run writes it until `weir reset`";
+      }
+      return std::unexpected(std::move(submitted).error());
+    }
+    if (submitted->is_rivals) {
+      Attach(submitted->id);
     } else {
-      job_.id = submitted.id;
+      job_.id = submitted->id;
       was_submitted_ = true;
       Log(LogLevel::kInfo, fmt::format("submitted job {} to {}", job_.id, gateway_.name()));
     }
     return {};
+  }
+
+  /// A job's name has no catalog, so the job may be that of the same contract in another one. No
+  /// other failure may keep a job from being followed, and so from being stopped.
+  [[nodiscard]] Status CheckIsThisTables(const std::string& id) const {
+    const auto checked = deploy::HandOverToFlink(pipeline_, {.job_exists = true, .dry_run = true});
+    if (checked || checked.error().code != deploy::kJobStale) return {};
+    return Fail(
+        ErrorKind::kInvalid, deploy::kJobStale,
+        fmt::format("job {} has this pipeline's name, but the table is not Flink's", Printable(id)),
+        "if the job writes another catalog, give this contract another id or cluster; if "
+        "you started it yourself, wait for its first commit; else cancel it in Flink");
   }
 
   void Attach(const std::string& id) {

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <thread>
 #include <utility>
 #include <variant>
@@ -39,6 +40,8 @@ struct Reading {
   bool is_stored = false;
   /// Where a job with no state starts.
   kafka::SomeOffsets offsets;
+  /// The record had them, so the file's start has no say.
+  bool offsets_were_stored = false;
   std::string warning;
 };
 
@@ -59,13 +62,17 @@ class Handing {
     WEIR_ASSIGN(const TargetOutlook outlook, target_.Inspect());
     if (is_new_job()) WEIR_TRY(group_.CheckVacant());
     if (!reading.warning.empty()) Log(LogLevel::kWarning, reading.warning);
-    const Tenure before = reading.tenure;
+    const Reading before = reading;
+    WEIR_ASSIGN(const kafka::SomeOffsets lapsed, FindLapsedStarts(reading.positions));
 
     if (!options_.dry_run) {
       WEIR_TRY(target_.Prepare());
       WEIR_ASSIGN(reading, StoreRecord(std::move(reading)));
+      WEIR_TRY(group_.Add(lapsed));
       if (is_new_job()) {
-        WEIR_TRY(group_.Set(reading.offsets, /*outwaits_run=*/before.is_native()));
+        // A run's first commit may have come after the first reading.
+        const bool fenced_run = before.tenure.is_native() || reading.offsets != before.offsets;
+        WEIR_TRY(group_.Set(reading.offsets, /*outwaits_run=*/fenced_run));
         // An earlier job, or a reset, may have committed meanwhile.
         WEIR_ASSIGN(const Reading after, Read());
         if (!after.tenure.flink.is_owner || after.positions != reading.positions)
@@ -74,10 +81,10 @@ class Handing {
     }
     WEIR_ASSIGN(const std::optional<iceberg::Table> table, target_.Load());
     return HandOverOutcome{
-        .took_over = !before.flink.is_owner,
+        .took_over = !before.tenure.flink.is_owner,
         .offsets = reading.offsets,
         .snapshot_id = table ? table->metadata.current_snapshot_id.value_or(0) : 0,
-        .steps = ListSteps(before, outlook, reading.offsets)};
+        .steps = ListSteps(before, outlook, reading.offsets, lapsed)};
   }
 
  private:
@@ -114,12 +121,21 @@ class Handing {
       WEIR_ASSIGN(TopicPosition start,
                   FindKafkaStart(source(), reading.positions, pipeline_.source.start));
       reading.offsets = kafka::NextOffsets(start);
+      reading.offsets_were_stored = kafka::FindTopic(reading.positions, source().topic) != nullptr;
       reading.positions = kafka::WithTopic(std::move(reading.positions), std::move(start));
     } else {
       WEIR_TRY(group_.CheckSameTopic(reading.positions));
     }
     reading.is_stored = reading.tenure.flink.is_owner && stored.own == reading.positions;
     return reading;
+  }
+
+  /// A job's state has no offset for a partition from which it has read nothing. It asks the group
+  /// at every start, and fails once Kafka has expired the answer.
+  [[nodiscard]] Result<kafka::SomeOffsets> FindLapsedStarts(const Positions& stored) const {
+    const TopicPosition* known = kafka::FindTopic(stored, source().topic);
+    if (is_new_job() || known == nullptr) return kafka::SomeOffsets();
+    return group_.FindMissing(kafka::NextOffsets(*known));
   }
 
   /// With the table's own S3 settings, and only if there is a checkpoint to compare it with.
@@ -165,21 +181,33 @@ class Handing {
                 "let the other command end, and run this one again");
   }
 
-  [[nodiscard]] std::vector<std::string> ListSteps(const Tenure& before,
+  [[nodiscard]] std::vector<std::string> ListSteps(const Reading& before,
                                                    const TargetOutlook& outlook,
-                                                   const kafka::SomeOffsets& offsets) const {
+                                                   const kafka::SomeOffsets& offsets,
+                                                   const kafka::SomeOffsets& lapsed) const {
     std::vector<std::string> steps;
     if (!outlook.exists) steps.push_back("create " + target_.description());
     if (outlook.exists) steps = outlook.changes;
-    if (!before.flink.is_owner) {
+    if (!before.tenure.flink.is_owner) {
       steps.push_back(fmt::format("make Flink the owner of {}, which fences every native run",
-                                  before.description));
+                                  before.tenure.description));
     }
-    if (is_new_job()) {
-      steps.push_back(fmt::format("set group '{}' to {} in topic '{}', where the job starts",
+    const auto set_group = [&](const kafka::SomeOffsets& to, std::string_view where) {
+      steps.push_back(fmt::format("set group '{}' to {} in topic '{}', where {}",
                                   Printable(flink::ConsumerGroup(pipeline_)),
-                                  kafka::FormatOffsets(offsets), Printable(source().topic)));
+                                  kafka::FormatOffsets(to), Printable(source().topic), where));
+    };
+    if (is_new_job()) {
+      set_group(offsets, "the job starts");
+      const Start& start = pipeline_.source.start;
+      const bool is_default =
+          start.kind == Start::Kind::kEarliest || start.kind == Start::Kind::kGroup;
+      if (before.offsets_were_stored && !is_default) {
+        steps.back() +=
+            fmt::format(": the stored positions, so the start '{}' is ignored", ToString(start));
+      }
     }
+    if (!lapsed.empty()) set_group(lapsed, "the job starts a partition that it has not read yet");
     return steps;
   }
 

@@ -10,6 +10,9 @@
 
 namespace weir::deploy {
 
+/// The code for a job in a cluster whose state does not fit the table.
+inline constexpr const char* kJobStale = "flink-job-stale";
+
 struct HandOverOptions {
   /// The savepoint or checkpoint from which the job will start; empty for none.
   std::string savepoint;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "weir/base/text.h"
+#include "weir/deploy/hand_over.h"
 
 namespace weir::deploy {
 namespace {
@@ -55,13 +56,13 @@ Status CheckExistingJob(const Tenure& tenure) {
   if (tenure.flink.has_pipeline()) return {};
   if (!tenure.has_record) {
     return Fail(
-        ErrorKind::kInvalid, "flink-job-stale",
+        ErrorKind::kInvalid, kJobStale,
         fmt::format("the job that is in the cluster has committed nothing for {}, so its "
                     "state may have passed records that the table lacks",
                     tenure.description),
         "wait for its first commit, or delete the job with its state, and run this command again");
   }
-  return Fail(ErrorKind::kInvalid, "flink-job-stale",
+  return Fail(ErrorKind::kInvalid, kJobStale,
               fmt::format("weir has written or reset {}, which the job that is in the cluster does "
                           "not know, so it would repeat records",
                           tenure.description),
@@ -87,10 +88,16 @@ Result<std::string> CheckRestoredJob(const Tenure& tenure, const Savepoint& save
   if (flink.last_commit->job_id.empty()) return unchecked(Describe(*flink.last_commit));
   if (!flink.last_rows) return "";
   if (!savepoint.checkpoint) return unchecked(savepoint.obstacle);
-  if (*savepoint.checkpoint >= flink.last_rows->checkpoint) return "";
-  return Unfit(tenure, savepoint,
-               fmt::format("it is checkpoint {}, and {}", *savepoint.checkpoint,
-                           Describe(*flink.last_rows)));
+  if (*savepoint.checkpoint < flink.last_rows->checkpoint) {
+    return Unfit(tenure, savepoint,
+                 fmt::format("it is checkpoint {}, and {}", *savepoint.checkpoint,
+                             Describe(*flink.last_rows)));
+  }
+  if (!flink.is_cut_off) return "";
+  return fmt::format(
+      "a job from {} may commit its last checkpoint to {} again: it looks for that commit parent "
+      "by parent, and a snapshot on the way has expired",
+      Printable(savepoint.path), tenure.description);
 }
 
 }  // namespace weir::deploy

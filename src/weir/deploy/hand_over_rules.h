@@ -26,7 +26,7 @@ struct Tenure {
 Status CheckNewJob(const Tenure& tenure);
 /// For a job whose cluster keeps its state.
 Status CheckExistingJob(const Tenure& tenure);
-/// Returns what could not be checked, for a warning; empty if all was.
+/// Returns what is in doubt, for a warning; empty if nothing is.
 Result<std::string> CheckRestoredJob(const Tenure& tenure, const Savepoint& savepoint);
 
 }  // namespace weir::deploy

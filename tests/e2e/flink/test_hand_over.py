@@ -1,11 +1,12 @@
 """The hand-over and the way back, with real Kafka and Iceberg, and no Flink.
 
 Iceberg's Java library makes the snapshots that a job would. `weir apply` hands over, and deploys
-to a kubectl that keeps nothing.
+to a kubectl that keeps nothing. `weir run` submits to a gateway that starts nothing.
 """
 
 import json
 import os
+import shlex
 import struct
 from contextlib import closing
 from dataclasses import replace
@@ -19,7 +20,8 @@ from support.flink import flink_parameters, for_flink
 from support.kubernetes import allow_lists
 from support.numbered import LiveProducer, assert_holds, numbered, numbered_contract
 from support.timing import PATIENCE_SECONDS
-from testbed.proxy import Hold, lose_reply
+from testbed.process import free_port
+from testbed.proxy import Hold, HttpProxy, json_reply, lose_reply
 from testbed.s3 import BUCKET
 
 KEY = "weir.positions.test.events/land"
@@ -103,6 +105,40 @@ class Pipeline:
         return found
 
 
+class Gateway:
+    """Takes every statement, and lists one job once it has taken an INSERT."""
+
+    def __init__(self, proxy):
+        self.flags = ("--engine", "flink", "--gateway", proxy.url)
+        self.jobs = []
+        self.refuses_jobs = False
+        self._name = self._rows = None
+        proxy.on(".*", "", self._answer, times=None)
+
+    def _answer(self, request, _forward):
+        body = json.loads(request.body or "{}")
+        self._name = body.get("properties", {}).get("pipeline.name", self._name)
+        statement = body.get("statement", "")
+        if statement.startswith("INSERT"):
+            if self.refuses_jobs:
+                return json_reply(500, {"errors": ["java.io.IOException: no room"]})
+            self.jobs = [[JOB, self._name, "RUNNING", "2026-01-01T00:00:00Z"]]
+            self._rows = [[JOB]]
+        elif statement.startswith("STOP JOB"):
+            self.jobs, self._rows = [], [[f"s3://{BUCKET}/savepoint-{JOB[:6]}-1"]]
+        elif statement:
+            self._rows = self.jobs if statement == "SHOW JOBS" else []
+        results = {"data": [{"fields": row} for row in self._rows or []]}
+        handles = {"sessionHandle": "session", "operationHandle": "operation"}
+        return json_reply(200, handles | {"resultType": "EOS", "results": results})
+
+
+@pytest.fixture
+def gateway():
+    with HttpProxy(free_port()) as proxy:
+        yield Gateway(proxy)
+
+
 @pytest.fixture
 def new(weir, new_topic, rest_table, java):
     return Pipeline(weir, new_topic(partitions=2), rest_table, java)
@@ -148,13 +184,17 @@ def test_every_partition_starts_where_weir_stands(landed, tmp_path):
 
 def test_a_new_table_starts_as_the_file_says_and_then_as_stored(new):
     new.topic.produce(numbered(range(3)))
-    assert new.hand_over("--start", "latest")["offsets"] == {"0": 3, "1": 0}
+    first = new.hand_over("--start", "latest")
+    assert first["offsets"] == {"0": 3, "1": 0}
+    assert "ignored" not in first["steps"][-1]
     before = new.table.load().metadata_location
 
     # A job has read on, and has failed before its first commit.
     new.topic.produce(numbered([3, 4]))
     new.flink_tells_group({0: 5})
-    assert new.hand_over("--start", "latest")["took_over"] is False
+    second = new.hand_over("--start", "latest")
+    assert second["took_over"] is False
+    assert "the start 'latest' is ignored" in second["steps"][-1]
     assert new.group_offsets() == {0: 3, 1: 0}
     assert new.table.load().metadata_location == before
 
@@ -193,16 +233,33 @@ def test_a_lost_reply_is_settled(weir, landed, catalog_proxy):
     assert landed.record()["owner"] == "flink"
 
 
-def test_an_older_offset_that_reaches_the_group_late_is_put_right(weir, landed):
-    landed.flink_tells_group({0: 0})
-    applying = weir.start("apply", landed.document, env=landed.env)
-    with landed.consumer() as consumer:
-        first = [TopicPartition(landed.topic.name, 0)]
+def tell_group_late(pipeline, applying):
+    """Takes partition 0 back from offset 3, once the hand-over has set that."""
+    with pipeline.consumer() as consumer:
+        first = [TopicPartition(pipeline.topic.name, 0)]
         applying.until(lambda: consumer.committed(first, PATIENCE_SECONDS)[0].offset == 3)
         with applying.paused():
-            consumer.commit(offsets=[TopicPartition(landed.topic.name, 0, 1)], asynchronous=False)
+            consumer.commit(offsets=[TopicPartition(pipeline.topic.name, 0, 1)], asynchronous=False)
     applying.wait()
+
+
+def test_an_older_offset_that_reaches_the_group_late_is_put_right(weir, landed):
+    landed.flink_tells_group({0: 0})
+    tell_group_late(landed, weir.start("apply", landed.document, env=landed.env))
     assert landed.group_offsets() == {0: 3, 1: 2}
+
+
+def test_a_run_that_first_commits_during_the_hand_over_is_outwaited_too(weir, new, catalog_proxy):
+    new.topic.produce(numbered(range(3)))
+    catalog_proxy.on(*COMMITS, hold := Hold())
+    applying = weir.start("apply", new.through(catalog_proxy), env=new.env)
+    applying.until(hold.arrived.is_set)
+    with applying.paused():
+        new.land()
+        new.flink_tells_group({0: 0})
+    hold.release()
+    tell_group_late(new, applying)
+    assert new.group_offsets() == {0: 3, 1: 0}
 
 
 def test_a_run_on_a_quiet_topic_stops_too(weir, landed):
@@ -267,6 +324,43 @@ def test_after_a_commit_of_flinks_a_job_needs_the_newest_state(flinks, tmp_path)
 
     unread = flinks("apply", "--from-savepoint", f"s3://{BUCKET}/nowhere/savepoint")
     assert "cannot check" in unread.stdout + unread.stderr
+
+
+def test_a_restored_job_finds_the_start_of_a_quiet_partition_that_kafka_has_forgotten(flinks):
+    group = flink_parameters(flinks.document)["source"]["groupId"]
+    flinks.topic.kafka.admin.delete_consumer_groups([group])[group].result(PATIENCE_SECONDS)
+    flinks.flink_tells_group({0: 5})
+    restore = ("--from-savepoint", f"s3://{BUCKET}/checkpoints/{JOB}/chk-7")
+
+    (step,) = flinks.hand_over(*restore, "--dry-run")["steps"]
+    assert "to 1:2 in topic" in step
+    assert flinks.group_offsets() == {0: 5}
+    flinks.hand_over(*restore)
+    assert flinks.group_offsets() == {0: 5, 1: 2}
+    assert flinks.hand_over(*restore)["steps"] == []
+
+
+def test_a_refused_job_says_that_the_table_has_no_writer(landed, gateway):
+    gateway.refuses_jobs = True
+    (error,) = landed("run", *gateway.flags, expect=3).errors
+    assert error["code"] == "flink-refused"
+    assert "weir reset" in error["hint"]
+
+
+def test_a_job_of_the_same_name_is_followed_only_if_the_table_is_flinks(landed, gateway):
+    assert landed("run", *gateway.flags, "--detach").data["submitted"]
+    assert not landed("run", *gateway.flags, "--detach").data["submitted"]
+    landed("reset", "--to", "group")
+    assert landed("run", *gateway.flags, "--detach", expect=1).error_codes == ["flink-job-stale"]
+
+
+def test_the_command_that_resumes_a_job_keeps_the_flags_that_beat_the_file(weir, landed, gateway):
+    landed.document["build"]["properties"]["parameters"]["weir"]["bad_data"] = "drop"
+    flags = (*gateway.flags, "--bad-data", "fail")
+    running = weir.start("--output", "json", "run", landed.document, *flags)
+    running.until_logged("is RUNNING")
+    _, *arguments = shlex.split(running.stop().data["resume"])
+    assert weir.json(*arguments, "--detach").data["submitted"]
 
 
 def test_a_job_that_was_started_by_hand_has_the_pipeline_too(landed):
@@ -364,6 +458,20 @@ def test_show_and_maintain_leave_the_table_to_flink(weir, flinks):
     assert flinks.status()["flink"]["last_commit"]["checkpoint"] == 7
     assert flinks.land(expect=3).error_codes == ["positions-owned"]
     assert "record 6" in weir("show", flinks.document).stdout
+
+
+def test_a_replay_leaves_the_table_to_flink(new):
+    new.topic.produce([*numbered([0]), {"id": 1}])
+    fields = {"id": "long!", "note": "string!"}
+    output = {"id": "long!", "note": "string"}
+    strict = contract(fields, new.table, topic=new.topic, output=output)
+    new.weir("run", strict, "--until-end", "--dead-letter", "letters")
+    new.hand_over()
+    new.flink_commits(7, [2])
+
+    new("replay", "--dead-letter", "letters")
+    assert sorted(row["id"] for row in new.table.rows()) == [0, 1, 2]
+    assert new.status()["flink"]["last_commit"]["checkpoint"] == 7
 
 
 def test_status_shows_stored_offsets_only_while_they_hold(weir, landed):

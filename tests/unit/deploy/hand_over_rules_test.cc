@@ -50,6 +50,12 @@ TEST(HandOverRules, WhatCannotBeComparedIsAWarning) {
   EXPECT_THAT(CheckRestoredJob({}, {.checkpoint = 7}).value(), HasSubstr("no commit"));
 }
 
+TEST(HandOverRules, ACommitThatFlinkCannotFindIsAWarning) {
+  Tenure tenure = Committed(7, 7);
+  tenure.flink.is_cut_off = true;
+  EXPECT_THAT(CheckRestoredJob(tenure, {.checkpoint = 7}).value(), HasSubstr("again"));
+}
+
 TEST(Savepoint, FlinksNamesTellTheJobAndTheCheckpoint) {
   const std::string job(32, 'a');
   for (const char* end : {"", "/", "/_metadata"}) {

@@ -89,6 +89,7 @@ FlinkHistory ReadFlinkHistory(const iceberg::TableMetadata& table, const std::st
   std::set<std::string> current_jobs;
   if (newest != nullptr && newest->sequence > as_of) {
     flink.last_commit = CommitOf(*newest);
+    flink.is_cut_off = !std::ranges::contains(table.Ancestry(), newest);
     if (const Snapshot* rows = FindLastRows(table, *newest, operator_id, as_of)) {
       flink.last_rows = CommitOf(*rows);
       moved_on_at = rows->sequence;

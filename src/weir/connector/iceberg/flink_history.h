@@ -25,6 +25,8 @@ struct FlinkHistory {
   std::optional<FlinkCommit> last_commit;
   /// The newest of those that may have changed rows. A job must not restore an older state.
   std::optional<FlinkCommit> last_rows;
+  /// Expiry has parted `last_commit` from the current snapshot, so Flink cannot find it.
+  bool is_cut_off = false;
   /// The jobs after whose last commit another job, or weir, has moved on.
   std::set<std::string> superseded_jobs;
 

@@ -54,6 +54,18 @@ Status SharedGroup::Set(const SomeOffsets& offsets, bool outwaits_run) const {
               "stop it, or give the job a group of its own, and run this command again");
 }
 
+Result<SomeOffsets> SharedGroup::FindMissing(SomeOffsets offsets) const {
+  WEIR_ASSIGN(const GroupOffsets found, Read());
+  std::erase_if(offsets, [&](const auto& entry) {
+    return found.offsets.contains(entry.first) || found.ours.contains(entry.first);
+  });
+  return offsets;
+}
+
+Status SharedGroup::Add(const SomeOffsets& offsets) const {
+  return offsets.empty() ? Status() : cluster_.PublishOffsets(offsets, Patience(kLimit));
+}
+
 Result<SomeOffsets> SharedGroup::ReadOthers() const {
   WEIR_ASSIGN(GroupOffsets found, Read());
   return std::move(found.offsets);

@@ -24,6 +24,10 @@ class SharedGroup {
   /// Sets the group's offsets, and reads them back. With `outwaits_run`, they must also outlast the
   /// time in which a run that was just fenced tells the group of its last commits.
   [[nodiscard]] Status Set(const SomeOffsets& offsets, bool outwaits_run) const;
+  /// Those of `offsets` for whose partitions the group has none.
+  [[nodiscard]] Result<SomeOffsets> FindMissing(SomeOffsets offsets) const;
+  /// Sets some offsets while a job may be committing, so it does not read them back.
+  [[nodiscard]] Status Add(const SomeOffsets& offsets) const;
   /// Those that weir did not set.
   [[nodiscard]] Result<SomeOffsets> ReadOthers() const;
 

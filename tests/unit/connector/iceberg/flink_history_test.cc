@@ -112,11 +112,13 @@ TEST_F(FlinkHistoryTest, ExpiryKeepsTheNewestAtAnyAgeBehindAnotherJobs) {
   AddFlinks("a", 2, 1);
   Add();
   AddFlinks("b", 9, 1, "another");
+  EXPECT_FALSE(Read().is_cut_off);
   const iceberg::Expiry expiry =
       iceberg::PlanExpiry(table_, {.min_snapshots = 1}, kYearMillis, NewestFlinkSnapshots(table_));
   for (const iceberg::Snapshot& snapshot : expiry.snapshots) table_.snapshots.erase(snapshot.id);
   EXPECT_EQ(table_.snapshots.size(), 2);
   EXPECT_EQ(Read().last_commit.value().checkpoint, 2);
+  EXPECT_TRUE(Read().is_cut_off);
 }
 
 // The fixture is a stored format. It must never change.
