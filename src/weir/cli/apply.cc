@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "weir/base/text.h"
@@ -21,6 +22,24 @@ using deploy::Rollout;
 std::string ChangeWord(const ObjectChange& change) {
   if (change.is_new) return "created";
   return change.changes() ? "configured" : "unchanged";
+}
+
+/// For a savepoint that the FlinkDeployment holds, and which no flag can replace.
+Error BlameDeployment(Error error) {
+  if (error.code != "savepoint-unfit") return error;
+  error.code = "flink-job-stale";
+  error.hint =
+      "the FlinkDeployment would start from there: delete it, and run this command again, with "
+      "--from-savepoint if a later job has committed";
+  return error;
+}
+
+/// Another job may have gone on from the savepoint while this one was suspended.
+Status CheckResumption(const Pipeline& pipeline, const std::string& savepoint) {
+  if (savepoint.empty() || pipeline.flink->deployment->suspended) return {};
+  WEIR_TRY(deploy::HandOverToFlink(pipeline, {.savepoint = savepoint, .dry_run = true})
+               .transform_error(BlameDeployment));
+  return {};
 }
 
 /// A suspended job reads nothing, so the table stays with the writer that it has. One that is yet
@@ -104,8 +123,10 @@ Status Apply(const Invocation& invocation, Report& report) {
   WEIR_ASSIGN(const Rollout rollout,
               deploy::PlanRollout(*plan, invocation.flink.savepoint.value_or("")));
   const bool dry_run = invocation.dry_run;
-  WEIR_ASSIGN(const HandOverOutcome hand_over,
-              HandOverUnlessSuspended(pipeline, rollout.start, dry_run));
+  WEIR_TRY(CheckResumption(pipeline, rollout.suspended_at));
+  Result<HandOverOutcome> handed = HandOverUnlessSuspended(pipeline, rollout.start, dry_run);
+  if (!invocation.flink.savepoint) handed = std::move(handed).transform_error(BlameDeployment);
+  WEIR_ASSIGN(const HandOverOutcome hand_over, std::move(handed));
   report.Print(DescribeHandOver(pipeline, hand_over, dry_run));
 
   Status applied = ApplyObjects(pipeline, rollout, dry_run, report);

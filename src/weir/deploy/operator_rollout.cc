@@ -44,6 +44,10 @@ Status CheckIsOurs(const Pipeline& pipeline, const OperatorState& found) {
   return {};
 }
 
+bool MayRun(const OperatorState& found) {
+  return !found.suspended || (found.started && !found.stopped);
+}
+
 /// The pipeline's FlinkDeployment, or null.
 Result<json> FindDeployment(const Kubectl& kubectl, const Pipeline& pipeline) {
   const FlinkDeployment& wanted = *pipeline.flink->deployment;
@@ -54,11 +58,11 @@ Result<json> FindDeployment(const Kubectl& kubectl, const Pipeline& pipeline) {
     if (found.name == wanted.name) {
       WEIR_TRY(CheckIsOurs(pipeline, found));
       own = deployment;
-    } else if (found.job_name == flink::JobName(pipeline) && !found.suspended &&
-               !wanted.suspended) {
+    } else if (found.job_name == flink::JobName(pipeline) && MayRun(found) && !wanted.suspended) {
       return Conflict(pipeline, found,
                       "runs this pipeline already, and a second job would land each record again",
-                      "keep that name, or suspend it and give its savepoint with --from-savepoint");
+                      "keep that name; or suspend it, wait until it has stopped, and give its "
+                      "savepoint with --from-savepoint");
     }
   }
   return own;
@@ -150,7 +154,8 @@ Result<Rollout> PlanRollout(const Plan& plan, const std::string& savepoint) {
       .place = kubectl.Place(),
       .objects = {config_map, deployment},
       .manifests = manifests.yaml,
-      .start = {.savepoint = found.started ? "" : initial_savepoint, .job_exists = found.started}};
+      .start = {.savepoint = found.started ? "" : initial_savepoint, .job_exists = found.started},
+      .suspended_at = found.stopped ? found.savepoint : ""};
 }
 
 Status ApplyChange(const Pipeline& pipeline, const ObjectChange& change) {

@@ -30,6 +30,8 @@ struct Rollout {
   std::string manifests;
   /// What the hand-over must know. `dry_run` is not set.
   HandOverOptions start;
+  /// The savepoint with which the operator has suspended the job; empty if there is none.
+  std::string suspended_at;
 };
 
 /// Changes nothing. The plan has a deployment, which the allow-lists allow. `savepoint` is the one

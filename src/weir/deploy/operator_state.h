@@ -15,11 +15,16 @@ struct OperatorState {
   std::string pipeline_id;
   std::string job_name;
   std::string initial_savepoint;
+  /// The last that the operator took or saw. Once `stopped`, the job resumes from it.
+  std::string savepoint;
+  /// As its spec asks. The job runs on until it is `stopped`.
   bool suspended = false;
   bool being_deleted = false;
   /// The operator has deployed its job. From then on it restores the job's own state, and ignores
   /// the initial savepoint. It deploys nothing that has been suspended from the first.
   bool started = false;
+  /// The operator has suspended the job that it started.
+  bool stopped = false;
 };
 
 OperatorState ReadOperatorState(const nlohmann::json& deployment);

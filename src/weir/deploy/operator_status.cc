@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "weir/base/text.h"
 #include "weir/deploy/allow_list.h"
@@ -37,14 +38,6 @@ std::string StateOf(const json& deployment, const OperatorState& state) {
   return of_deployment.empty() ? "CREATED" : of_deployment;
 }
 
-std::string SavepointOf(const json& deployment) {
-  const std::string path = TextAt(deployment, "/status/jobStatus/upgradeSavepointPath");
-  // The operator's word for state that only the HA store knows.
-  if (path == "KUBERNETES_OPERATOR_LAST_STATE") return {};
-  if (!path.empty()) return path;
-  return TextAt(deployment, "/status/jobStatus/savepointInfo/lastSavepoint/location");
-}
-
 /// The operator writes an exception as JSON, with its causes from the outermost in.
 std::string ErrorOf(const json& deployment) {
   const std::string text = TextAt(deployment, "/status/error");
@@ -73,7 +66,7 @@ Result<std::optional<JobStatus>> FindOperatorJob(const Pipeline& pipeline) {
                    .id = TextAt(deployment, "/status/jobStatus/jobId"),
                    .state = StateOf(deployment, state),
                    .started_millis = ParseInt64(TextAt(deployment, "/status/jobStatus/startTime")),
-                   .savepoint = SavepointOf(deployment),
+                   .savepoint = state.savepoint,
                    .error = ErrorOf(deployment)};
 }
 

@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 import yaml
+from test_hand_over import OPERATOR
 
 from support import contract
 from support.flink import flink_parameters, for_flink
@@ -16,6 +17,7 @@ from testbed.process import free_port
 pytestmark = [pytest.mark.server, pytest.mark.xdist_group("kubernetes")]
 
 STARTED = {"reconciliationStatus": {"lastReconciledSpec": "{}"}}
+STOPPED = {"lifecycleState": "SUSPENDED"}
 SAVEPOINT = "s3://warehouse/savepoints/savepoint-1"
 
 
@@ -236,6 +238,51 @@ def test_a_job_with_state_is_not_resumed_on_a_table_that_weir_took_back(
     deployment_of(document)["state"] = "running"
     assert apply(expect=None).error_codes == ["flink-job-stale"]
     assert (owner(rest_table), job_spec(namespace)["state"]) == ("native", "suspended")
+
+
+def test_a_job_is_not_resumed_once_another_has_gone_on_from_its_savepoint(
+    apply, document, namespace, rest_table, java
+):
+    def commit(job, checkpoint):
+        summary = {"flink.job-id": job, "flink.operator-id": OPERATOR}
+        summary["flink.max-committed-checkpoint-id"] = str(checkpoint)
+        java.append(rest_table, numbered([checkpoint]), summary)
+
+    first, second = "a" * 32, "b" * 32
+    apply()
+    namespace.set_status("events", STARTED)
+    commit(first, 5)
+    deployment_of(document)["state"] = "suspended"
+    apply()
+    taken = {"upgradeSavepointPath": f"s3://warehouse/checkpoints/{first}/chk-5"}
+    namespace.set_status("events", STOPPED | {"jobStatus": taken})
+
+    deployment_of(document)["state"] = "running"
+    assert changes(apply("--dry-run")) == ["unchanged", "configured"]
+    commit(second, 6)
+    [error] = apply(expect=1).errors
+    assert (error["code"], "repeat records" in error["message"]) == ("flink-job-stale", True)
+    assert job_spec(namespace)["state"] == "suspended"
+
+
+def test_another_name_waits_until_the_old_job_has_stopped(apply, document, namespace):
+    apply()
+    namespace.set_status("events", STARTED)
+    deployment_of(document)["state"] = "suspended"
+    apply()
+
+    deployment_of(document).update(name="renamed", state="running")
+    assert apply(expect=1).error_codes == ["deployment-conflict"]
+    namespace.set_status("events", STOPPED)
+    assert changes(apply()) == ["created", "created"]
+
+
+def test_a_kept_savepoint_that_no_longer_fits_is_blamed_on_the_deployment(weir, apply, document):
+    apply("--from-savepoint", SAVEPOINT)
+    weir("reset", document, "--to", "earliest", "--yes")
+    [error] = apply(expect=1).errors
+    assert (error["code"], "delete it" in error["hint"]) == ("flink-job-stale", True)
+    assert apply("--from-savepoint", SAVEPOINT, expect=1).error_codes == ["savepoint-unfit"]
 
 
 def test_a_savepoint_stays_and_is_refused_where_it_would_be_ignored(apply, namespace):
