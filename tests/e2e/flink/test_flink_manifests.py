@@ -72,6 +72,25 @@ def test_each_key_of_the_deployment_arrives(weir):
     assert spec["flinkConfiguration"].items() >= expected.items()
 
 
+ENDPOINT = {"s3.endpoint": "http://127.0.0.1:1"}
+
+
+@pytest.mark.parametrize(
+    ("properties", "expected"),
+    [
+        ({"client.region": "north"}, {}),
+        (ENDPOINT, ENDPOINT | {"s3.path.style.access": "true"}),
+        (
+            ENDPOINT | {"s3.path-style-access": "false", "client.region": "north"},
+            ENDPOINT | {"s3.path.style.access": "false", "s3.endpoint.region": "north"},
+        ),
+    ],
+)
+def test_state_reaches_the_store_as_the_table_does(weir, properties, expected):
+    found = options(weir, complete_contract(catalogProperties=properties))
+    assert {name: value for name, value in found.items() if name.startswith("s3.")} == expected
+
+
 def test_the_job_finds_its_script_in_a_config_map_named_by_its_content(weir):
     name = "a-name-of-forty-five-characters-at-the-utmost"
     config_map, deployment = generate(weir, complete_contract(deployment={"name": name}))
@@ -176,6 +195,8 @@ def test_the_image_has_the_jars_that_the_tests_run(weir):
     tested = jars(REPOSITORY / "tests/testbed/java/flink/pom.xml")
     dockerfile = (IMAGE_FOLDER / "Dockerfile").read_text()
     [version] = re.findall(r"^FROM flink:([\d.]+)-java17$", dockerfile, re.MULTILINE)
+    environment = (REPOSITORY / "tests/testbed/java/flink/environment.yml").read_text()
+    assert f"apache-flink-libraries={version}\n" in environment
     in_base = {"flink-sql-gateway": version, "flink-s3-fs-hadoop": version}
     for name in in_base:
         assert f"/opt/flink/opt/{name}-*.jar" in dockerfile

@@ -67,13 +67,19 @@ Node Metadata(const std::string& name, const FlinkDeployment& deployment, const 
 /// for Iceberg's properties.
 void AddStorage(const Pipeline& pipeline, Properties& options) {
   const Properties& catalog = std::get<IcebergSinkSpec>(pipeline.sink.connector).catalog_properties;
-  for (const auto& [property, option] : {std::pair("s3.endpoint", "s3.endpoint"),
-                                         {"s3.path-style-access", "s3.path.style.access"}}) {
+  const auto copy = [&](const char* property, const char* option) {
     const auto found = catalog.find(property);
     if (found != catalog.end() && !pipeline.flink->catalog_secrets.contains(property)) {
       options.emplace(option, found->second);
     }
-  }
+  };
+  copy("s3.endpoint", "s3.endpoint");
+  copy("s3.path-style-access", "s3.path.style.access");
+  if (!options.contains("s3.endpoint")) return;
+  // As for the table. Only AWS tells the file system a bucket's region.
+  options.emplace("s3.path.style.access", "true");
+  copy("s3.region", "s3.endpoint.region");
+  copy("client.region", "s3.endpoint.region");
 }
 
 Node Configuration(const Pipeline& pipeline, const FlinkDeployment& deployment) {

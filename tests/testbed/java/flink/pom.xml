@@ -6,7 +6,6 @@
   <version>0</version>
   <packaging>pom</packaging>
 
-  <!-- What environment.yml lacks. Each jar holds its own dependencies. -->
   <!-- What the package in environment.yml lacks. Each jar holds its own dependencies. -->
   <dependencies>
     <dependency>
