@@ -23,8 +23,9 @@ void CheckProperties(const SinkSpec& sink, Diagnostics& diagnostics) {
     diagnostics.AddError(each.code, each.location, each.message, each.hint);
   }
   for (const auto& [name, value] : table->catalog_properties) {
-    if (HasPlaceholder(value)) continue;
-    const Status checked = iceberg::CheckRestProperties({{name, value}});
+    // Of a secret that is not set only the name is checked, with a value that any property takes.
+    const Status checked =
+        iceberg::CheckRestProperties({{name, HasPlaceholder(value) ? "false" : value}});
     if (checked) continue;
     const Error& error = checked.error();
     diagnostics.AddError(error.code, sink.location, error.message, error.hint);

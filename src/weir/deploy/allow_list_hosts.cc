@@ -12,9 +12,9 @@
 namespace weir::deploy {
 namespace {
 
-/// As do `s3.endpoint`, `oauth2-server-uri` and `sasl.oauthbearer.token.endpoint.url`.
+/// As do `s3.endpoint` and `oauth2-server-uri`.
 bool NamesServer(std::string_view property) {
-  return property.ends_with("endpoint") || property.ends_with("uri") || property.ends_with("url");
+  return property.ends_with("endpoint") || property.ends_with("uri");
 }
 
 std::vector<std::string> VariablesOf(const SecretVariables& secrets, std::string_view prefix = {}) {
@@ -28,19 +28,10 @@ std::vector<std::string> VariablesOf(const SecretVariables& secrets, std::string
 void AddSourcePeers(const SourceSpec& source, const SecretVariables& secrets,
                     std::vector<Peer>& peers) {
   const auto& kafka = std::get<KafkaSourceSpec>(source.connector);
-  const auto add_brokers = [&](std::string_view brokers) {
-    for (const std::string_view broker : Split(brokers, ',')) {
-      if (Trim(broker).empty()) continue;
-      peers.push_back(
-          {"a broker", std::string(Trim(broker)), VariablesOf(secrets), source.location});
-    }
-  };
-  add_brokers(kafka.bootstrap_servers);
-  for (const auto& [property, value] : kafka.properties) {
-    if (property == "bootstrap.servers" || property == "metadata.broker.list") add_brokers(value);
-    if (NamesServer(property)) {
-      peers.push_back({property, value, VariablesOf(secrets, "sasl."), source.location});
-    }
+  // No Kafka property that passes the check for Flink names a server.
+  for (const std::string_view broker : Split(kafka.bootstrap_servers, ',')) {
+    if (Trim(broker).empty()) continue;
+    peers.push_back({"a broker", std::string(Trim(broker)), VariablesOf(secrets), source.location});
   }
   if (source.registry) {
     peers.push_back({"the schema registry", source.registry->url, {}, source.location});

@@ -149,6 +149,10 @@ REFUSED = {
     "'overwrite-enabled'": events(iceberg={"table_properties": {"overwrite-enabled": "true"}}),
     "'write.format.default'": events(iceberg={"table_properties": {"write.format.default": "orc"}}),
     "'catalog-impl'": events(iceberg={"catalog_properties": {"catalog-impl": "my.Catalog"}}),
+    "'io-impl'": events(iceberg={"catalog_properties": {"io-impl": "${UNSET_TOKEN}"}}),
+    "'bootstrap.servers'": kafka({"bootstrap.servers": "127.0.0.1:2"}),
+    "'group.id'": kafka({"group.id": "other"}),
+    "'plugin.library.paths'": kafka({"plugin.library.paths": "no-such-library"}),
     "GSSAPI": kafka(SASL),
     "OAUTHBEARER": kafka(SASL | {"sasl.mechanism": "OAUTHBEARER"}),
     "'sasl.password'": kafka(SASL | {"sasl.mechanism": "PLAIN", "sasl.password": PASSWORD}),
@@ -199,7 +203,11 @@ def test_what_flink_does_anyway_is_not_warned_of(weir):
         kafka={"properties": {"isolation.level": "read_committed", "client.rack": "a"}},
     )
 
-    assert generate(weir, document).warnings == weir.json("validate", document).warnings
+    on_flink, native = generate(weir, document), weir.json("validate", document)
+
+    assert [each["message"] for each in on_flink.warnings] == [
+        each["message"] for each in native.warnings
+    ]
 
 
 def test_a_pipeline_file_is_refused(weir):

@@ -199,6 +199,13 @@ class Translator {
     if (const auto fixed = FixedValues().find(name); fixed != FixedValues().end()) {
       if (value == fixed->second) return;
       Refuse(name, fmt::format("can only be '{}' on Flink", fixed->second), "remove it");
+    } else if (name == "bootstrap.servers" || name == "metadata.broker.list" ||
+               name == "group.id") {
+      Refuse(name, "cannot be set",
+             "use 'bootstrapServers' and 'groupId' of parameters.flink.source");
+    } else if (name == "plugin.library.paths") {
+      // The hand-over's own client would load it, on the machine that has the cluster's keys.
+      Refuse(name, "is not supported on Flink", "remove it");
     } else if (name == "ssl.certificate.location" || name == "ssl.key.location") {
       Refuse(name, "is not supported on Flink",
              "use 'ssl.certificate.pem', and 'ssl.key.pem' from a variable");
