@@ -161,8 +161,7 @@ class Translator {
                       .settings = settings,
                       .query = query});
       WEIR_TRY(CompletePipeline(reader_, own, job_.back()));
-      if (reader_.needs().flink)
-        ReadFlinkSettings(reader_, contract_, build, *outputs[i], job_.back());
+      if (reader_.needs().flink) ReadFlinkSettings(reader_, build, *outputs[i], job_.back());
     }
     return {};
   }

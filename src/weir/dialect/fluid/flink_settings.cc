@@ -122,8 +122,8 @@ void WarnOfMissingSecrets(SettingsReader& reader, const Node& deployment, const 
 
 }  // namespace
 
-void ReadFlinkSettings(SettingsReader& reader, const Node& /*contract*/, const Node& build,
-                       const Node& expose, Pipeline& pipeline) {
+void ReadFlinkSettings(SettingsReader& reader, const Node& build, const Node& expose,
+                       Pipeline& pipeline) {
   const Node& parameters = build["properties"]["parameters"];
   const Node& flink = parameters["flink"];
   CheckClosed(reader, flink,

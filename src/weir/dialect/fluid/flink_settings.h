@@ -8,7 +8,7 @@ namespace weir::fluid {
 
 /// Reads `parameters.flink` of `build` into `pipeline.flink`, once the rest of `pipeline` has been
 /// read, and refuses a contract whose form Flink cannot run.
-void ReadFlinkSettings(SettingsReader& reader, const Node& contract, const Node& build,
-                       const Node& expose, Pipeline& pipeline);
+void ReadFlinkSettings(SettingsReader& reader, const Node& build, const Node& expose,
+                       Pipeline& pipeline);
 
 }  // namespace weir::fluid
