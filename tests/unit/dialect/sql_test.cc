@@ -183,6 +183,7 @@ TEST(Sql, AFaultIsNamedAtItsPlace) {
            {"SELECT id FROM t /*+ OPTIONS() */", "18 not-supported: a SQL hint"},
            {"SELECT id FROM ${T}", "16 not-supported: a placeholder"},
            {"SELECT E'\\'x' FROM t", "9 not-supported: a backslash"},
+           {"SELECT E'\\'' FROM t", "9 not-supported: a backslash"},
            {"SELECT id FROM db.t", "16 not-supported: reading the catalog's table 'db.t'"},
            {"SELECT 1 FROM t, db.u (x INT)",
             "18 not-supported: reading the catalog's table 'db.u'"},

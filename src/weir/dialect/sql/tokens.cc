@@ -120,12 +120,12 @@ class Tokenizer {
       }
       token.text += sql_.substr(at_ + 1, end - at_);
       at_ = end + 1;
+      // Flink's parser and its splitter of scripts would not agree on where such a string ends.
+      if (has_escapes && token.text.ends_with("\\'")) {
+        return Unsupported(token.location, "a backslash before a quote in an E'...' string",
+                           "write a quote as '', and a last backslash as \\134");
+      }
     } while (rest().starts_with(quote));
-    // Flink's parser and its splitter of scripts would not agree on where such a string ends.
-    if (has_escapes && token.text.contains("\\'")) {
-      return Unsupported(token.location, "a backslash before a quote in an E'...' string",
-                         "write a quote as '', and a last backslash as \\134");
-    }
     token.text.pop_back();
     if (is_name && (token.text.empty() || !std::ranges::all_of(token.text, ContinuesLine))) {
       return BadSql(token.location, "a name in backticks cannot be empty or span lines",
