@@ -143,8 +143,8 @@ class FlagParser {
                   fmt::format("`--engine flink` is not supported by `{}`", app_.get_name()),
                   "remove the flag: the command does the same whichever engine writes the table");
     }
-    for (const std::string flag : {"--input", "--warehouse", "--dead-letter", "--state", "--threads",
-                                   "--memory-limit", "--listen", "--schema-only"}) {
+    for (const std::string flag : {"--input", "--warehouse", "--dead-letter", "--state",
+                                   "--threads", "--memory-limit", "--listen", "--schema-only"}) {
       if (IsGiven(flag)) return WrongUsage(flag + " does not go with --engine flink");
     }
     if (action == Run && !invocation_.flink.gateway) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <ranges>
 #include <thread>
 #include <utility>
 
@@ -125,9 +126,6 @@ std::unexpected<Error> JobFollower::Failure(std::string code, const std::string&
     cause = job_.error = RootCause(trace_);
   }
   const bool blames_record = BlamesRecord(trace_);
-  if (const std::string place = PlaceOfRecord(trace_); blames_record && !place.empty()) {
-    cause = fmt::format("at {}: {}", place, cause);
-  }
   return Fail(blames_record ? ErrorKind::kInvalid : ErrorKind::kExternal,
               blames_record ? "bad-record" : std::move(code),
               fmt::format("job {} {}: {}", Printable(job_.id), what, cause),
@@ -137,7 +135,9 @@ std::unexpected<Error> JobFollower::Failure(std::string code, const std::string&
 
 bool JobFollower::IsStuckAtRecord() const {
   if (!details_ || !details_->is_failing() || details_->failures.size() < 2) return false;
-  return BlamesRecord(details_->failures[0].trace) && BlamesRecord(details_->failures[1].trace);
+  return std::ranges::all_of(details_->failures | std::views::take(2), [](const auto& failure) {
+    return BlamesRecord(failure.trace) || HasLostOffsets(failure.trace);
+  });
 }
 
 Status JobFollower::CheckRestarts() {
@@ -150,10 +150,11 @@ Status JobFollower::CheckRestarts() {
     }
     ReadLastDetails();
     if (!details_) details_ = stuck;
-    return Failure("bad-record",
-                   HasEnded(job_) ? "cannot get past a record, and was cancelled"
-                                  : "cannot get past a record, and is still restarting",
-                   {});
+    return Failure(
+        "kafka-offsets-lost",
+        HasEnded(job_) ? "cannot get past a record, and was cancelled"
+                       : "cannot get past a record, and is still restarting",
+        "the topic no longer has it; choose a start with `weir reset`, and submit again");
   }
 
   const Clock::time_point now = Clock::now();

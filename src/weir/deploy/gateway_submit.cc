@@ -62,14 +62,10 @@ std::unexpected<Error> NotPlanned(const Gateway& gateway, const Pipeline& pipeli
               pipeline.query->location);
 }
 
-Status Define(Gateway& gateway, const Pipeline& pipeline, const flink::Script& script) {
+Status Define(Gateway& gateway, const flink::Script& script) {
   for (const std::string& definition : script.definitions) {
     const Result<Gateway::Rows> done = gateway.Execute(definition);
-    if (done) continue;
-    if (pipeline.query && definition.contains(pipeline.query->text)) {
-      return NotPlanned(gateway, pipeline, done.error());
-    }
-    return Refused(gateway, done.error(), "define the job's catalog and tables");
+    if (!done) return Refused(gateway, done.error(), "define the job's catalog and tables");
   }
   return {};
 }
@@ -140,7 +136,7 @@ Result<SubmittedJob> TrySubmitting(Gateway& gateway, const Submission& submissio
                                    const std::string& id, bool& was_sent) {
   // An earlier session's catalog remembers the table as it was before the hand-over.
   gateway.CloseSession();
-  WEIR_TRY(Define(gateway, submission.pipeline, submission.script));
+  WEIR_TRY(Define(gateway, submission.script));
   WEIR_ASSIGN(const std::optional<JobStatus> found, FindNewJob(gateway, submission));
   if (found && was_sent) {
     WEIR_ASSIGN(const auto jobs, ListJobs(gateway, flink::JobName(submission.pipeline)));
@@ -172,7 +168,7 @@ Result<SubmittedJob> TrySubmitting(Gateway& gateway, const Submission& submissio
 }  // namespace
 
 Status TryPlanning(Gateway& gateway, const Pipeline& pipeline, const flink::Script& script) {
-  WEIR_TRY(Define(gateway, pipeline, script));
+  WEIR_TRY(Define(gateway, script));
   const Result<Gateway::Rows> whole = gateway.Execute("EXPLAIN " + script.insert);
   if (whole) return {};
   if (!AwaitsHandOver(gateway.trace())) return NotPlanned(gateway, pipeline, whole.error());

@@ -1,7 +1,5 @@
 #include "weir/deploy/gateway_trace.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -72,29 +70,20 @@ std::string RootCause(std::string_view trace) {
 bool BlamesRecord(std::string_view trace) {
   // Kafka's source blames the record for all that is thrown downstream, an outage of S3 too. So
   // only these count.
-  constexpr std::array<std::string_view, 15> kSigns = {
-      "ArithmeticException",     "AvroRuntimeException",     "AvroTypeException",
-      "CharConversionException", "DateTimeException",        "DateTimeParseException",
-      "EnforcerException",       "InputCoercionException",   "IOException: Unknown data format",
-      "JsonEOFException",        "JsonParseException",       "MismatchedInputException",
-      "NumberFormatException",   "TableException: Column '", "TableRuntimeException"};
+  constexpr auto kSigns = std::to_array<std::string_view>(
+      {"ArithmeticException", "AvroRuntimeException", "AvroTypeException",
+       "CharConversionException", "DateTimeException", "DateTimeParseException",
+       "EnforcerException", "InputCoercionException", "IOException: Unknown data format",
+       "JsonEOFException", "JsonParseException", "MismatchedInputException",
+       "NumberFormatException", "TableException: Column '", "TableException: Cannot parse",
+       "TableRuntimeException"});
   const std::string root = RootCause(trace);
   return trace.contains("KafkaRecordEmitter") &&
          std::ranges::any_of(kSigns, [&](auto sign) { return root.starts_with(sign); });
 }
 
-std::string PlaceOfRecord(std::string_view trace) {
-  const std::size_t start = trace.find("ConsumerRecord(topic = ");
-  if (start == std::string_view::npos) return {};
-  const auto number = [record = trace.substr(start)](std::string_view label) {
-    const std::size_t at = record.find(label);
-    const std::string_view rest =
-        at == std::string_view::npos ? "" : record.substr(at + label.size());
-    return ParseInt64(rest.substr(0, rest.find(',')));
-  };
-  const auto partition = number(", partition = ");
-  const auto offset = number(", offset = ");
-  return partition && offset ? fmt::format("partition {}, offset {}", *partition, *offset) : "";
+bool HasLostOffsets(std::string_view trace) {
+  return RootCause(trace).starts_with("OffsetOutOfRangeException");
 }
 
 }  // namespace weir::deploy

@@ -16,7 +16,7 @@ std::string RootCause(std::string_view trace);
 /// Whether a job threw over a record's content, as it will again after every restart.
 bool BlamesRecord(std::string_view trace);
 
-/// "partition 0, offset 7", if the trace names a Kafka record; else empty.
-std::string PlaceOfRecord(std::string_view trace);
+/// Whether a job asked for records that the topic no longer has, which no restart brings back.
+bool HasLostOffsets(std::string_view trace);
 
 }  // namespace weir::deploy

@@ -164,7 +164,7 @@ def a_bad_record(run):
 
     [error] = outcome.errors
     assert error["code"] == "bad-record"
-    assert "at partition 0, offset 3: " in error["message"]
+    assert '{"id": "seven"}' in outcome.data["trace"]
     innermost = job.exceptions()[0].rpartition("Caused by: ")[2].splitlines()[0]
     assert error["message"].endswith(innermost.partition(": ")[2])
     assert innermost in outcome.data["trace"]

@@ -62,7 +62,7 @@ def hostile_contract(table, topic):
         },
     }
     document = contract(fields, table, topic=topic, settings={"iceberg": iceberg})
-    return for_flink(document, source={"groupId": f"{topic.name}'; -- `é` */"})
+    return for_flink(document, source={"groupId": f"{table.database}'; -- `é` */"})
 
 
 def description_of(table):

@@ -152,7 +152,9 @@ def test_a_job_fails_rather_than_skip_what_retention_took(weir, flink, topic, re
 
     with HttpProxy(flink.gateway_port) as proxy:
         proxy.on("POST", "/statements$", delete_before_the_insert, times=None)
-        job = flink.job(submit(weir, document, proxy.url, expect=None).data["job_id"])
+        outcome = weir.json("run", document, "--engine", "flink", "--gateway", proxy.url, expect=3)
 
-    assert "OffsetOutOfRangeException" in job.wait_for_failure()
+    assert outcome.error_codes == ["kafka-offsets-lost"]
+    assert "OffsetOutOfRangeException" in outcome.errors[0]["message"]
+    assert flink.job(outcome.data["job_id"]).state() == "CANCELED"
     assert_holds(rest_table, range(3))

@@ -214,7 +214,14 @@ def join_with_itself(weir, flink, topic, table):
     return [{"n": 0, "a": "y"}, {"n": 1, "a": "z"}]
 
 
-QUERIES = [sum_by_key, count_by_minute, keep_empty_arrays, join_with_itself]
+def number_the_elements(weir, flink, topic, table):
+    topic.produce([{"id": 1, "tags": ["x", "y"]}])
+    sql = "INSERT INTO events SELECT `ORDINALITY` n, 'p' a FROM t, UNNEST(tags) WITH ORDINALITY"
+    run_on(flink, weir, for_flink(with_sql(sql, ORDER, table, topic, output=NUMBERED)))
+    return [{"n": 1, "a": "p"}, {"n": 2, "a": "p"}]
+
+
+QUERIES = [sum_by_key, number_the_elements, count_by_minute, keep_empty_arrays, join_with_itself]
 
 
 @pytest.mark.parametrize("land", QUERIES[: scale(1, len(QUERIES))])

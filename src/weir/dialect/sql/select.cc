@@ -26,13 +26,6 @@ bool IsOperatorWord(const Token& token) {
   return token.IsAny({"and", "or", "not", "is", "in", "like", "between", "similar", "over"});
 }
 
-/// The words that may follow an item or a table, and so are no alias.
-bool IsReserved(const Token& token) {
-  return EndsTables(token) || StartsJoin(token) || IsOperatorWord(token) ||
-         token.IsAny({"select", "distinct", "from", "as", "on", "with", "for", "table", "lateral",
-                      "unnest", "match_recognize", "tablesample"});
-}
-
 /// A path of a mapping has no way to spell any other.
 bool IsPlainKey(std::string_view key) {
   return !key.empty() && std::ranges::none_of(key, [](char c) {
@@ -202,6 +195,12 @@ class SelectParser {
 };
 
 }  // namespace
+
+bool IsReserved(const Token& token) {
+  return EndsTables(token) || StartsJoin(token) || IsOperatorWord(token) ||
+         token.IsAny({"select", "distinct", "from", "as", "on", "with", "for", "table", "lateral",
+                      "unnest", "match_recognize", "tablesample"});
+}
 
 Mappable<Select> ParseSelect(Tokens query) { return SelectParser(query).Run(); }
 

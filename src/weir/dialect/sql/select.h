@@ -51,4 +51,7 @@ Mappable<Select> ParseSelect(Tokens query);
 /// Whether `token` is a word that begins a value, or is one, and so names no column.
 bool IsValueKeyword(const Token& token);
 
+/// The words that may follow an item or a table, and so are no alias.
+bool IsReserved(const Token& token);
+
 }  // namespace weir::sql

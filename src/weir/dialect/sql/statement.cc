@@ -94,13 +94,4 @@ std::string QuotedPath(const std::vector<Written>& names) {
   return Quoted(path);
 }
 
-std::string ToText(Tokens tokens) {
-  std::string text;
-  for (const Token& token : tokens.first(tokens.size() - 1)) {
-    if (!text.empty()) text += token.blanks;
-    text += token.spelling;
-  }
-  return text;
-}
-
 }  // namespace weir::sql

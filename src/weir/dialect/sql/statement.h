@@ -25,7 +25,4 @@ Result<std::vector<Written>> ParseNames(Cursor& cursor, std::string_view separat
 /// `a.b.c`, in quotes and safe to print.
 std::string QuotedPath(const std::vector<Written>& names);
 
-/// As they were written, less the comments, which Flink's splitter of scripts may misread.
-std::string ToText(Tokens tokens);
-
 }  // namespace weir::sql

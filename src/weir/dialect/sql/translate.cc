@@ -8,6 +8,7 @@
 
 #include "weir/base/text.h"
 #include "weir/dialect/sql/bind.h"
+#include "weir/dialect/sql/query_text.h"
 #include "weir/dialect/sql/tables.h"
 #include "weir/document/node.h"
 
@@ -33,7 +34,7 @@ Status CheckQuery(const Statement& statement, const Mappable<Binding>& binding, 
 
 Result<Translation> TranslateStatement(const Statement& statement, const SourceSpec& source,
                                        const Target& target, Diagnostics& diagnostics) {
-  SqlQuery query{.text = ToText(statement.query), .location = statement.query.front().location};
+  SqlQuery query{.text = QueryText(statement.query), .location = statement.query.front().location};
   WEIR_ASSIGN(query.stream_names, FindStreamNames(statement.query, source.topic));
   WEIR_ASSIGN(const Names filled, FindFilledColumns(statement, target));
   if (!statement.columns.empty()) query.columns = filled;

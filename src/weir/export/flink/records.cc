@@ -249,7 +249,8 @@ std::vector<std::string> DeclareColumns(const Plan& plan, const Records& records
   const int physical = static_cast<int>(records.wire.size() - metadata.size());
   std::vector<std::string> lines;
   for (int column = 0; column < physical; ++column) {
-    if (!IsKeyColumn(plan, column) || (has_key_columns && std::ranges::contains(records.key_columns, column))) {
+    if (!IsKeyColumn(plan, column) ||
+        (has_key_columns && std::ranges::contains(records.key_columns, column))) {
       lines.push_back(declare(records.wire[column]));
     }
   }

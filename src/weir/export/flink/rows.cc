@@ -59,7 +59,6 @@ RowsSql WriteRows(const Plan& plan, const std::string& source_table) {
   }
   rows.columns = pipeline.query->columns;
   if (rows.columns.empty()) rows.columns = FieldNames(pipeline.sink.fields);
-  // The line break ends a comment on the query's last line.
   rows.select = fmt::format("(\n{}\n)", pipeline.query->text);
   return rows;
 }

@@ -152,10 +152,11 @@ void CheckKeyNames(const Plan& plan, const Records& records, Diagnostics& diagno
   for (const int column : records.key_columns) {
     const Field& wire = records.wire[column];
     if (!FindField(value, wire.name)) continue;
-    diagnostics.AddError(kRefused, wire.location,
-                         fmt::format("Flink cannot read '{}' from both this kind of key and the value",
-                                     Printable(wire.name)),
-                         "map the output from the value's field, or stop declaring that one");
+    diagnostics.AddError(
+        kRefused, wire.location,
+        fmt::format("Flink cannot read '{}' from both this kind of key and the value",
+                    Printable(wire.name)),
+        "map the output from the value's field, or stop declaring that one");
   }
 }
 

@@ -122,14 +122,10 @@ std::string ToText(const Script& script) {
   for (const auto& [name, value] : script.settings) {
     text += fmt::format("SET {} = {};\n", QuoteText(name), QuoteText(value));
   }
-  const auto add = [&text](std::string_view statement) {
-    // A build's own SQL may end in a comment, which would swallow the semicolon.
-    const bool may_end_in_comment = statement.substr(statement.rfind('\n') + 1).contains("--");
-    text += fmt::format("\n{}{};\n", statement, may_end_in_comment ? "\n" : "");
-  };
-  std::ranges::for_each(script.definitions, add);
-  add(script.insert);
-  return text;
+  for (const std::string& definition : script.definitions) {
+    text += fmt::format("\n{};\n", definition);
+  }
+  return text + fmt::format("\n{};\n", script.insert);
 }
 
 std::string ConsumerGroup(const Pipeline& pipeline) {

@@ -192,10 +192,9 @@ std::string SelectSource(const Plan& plan, const Records& records, const std::st
   std::vector<std::string> items;
   for (int column = 0; column < std::ssize(plan.source); ++column) {
     const Field& field = plan.source[column];
-    const std::string sql =
-        column == event_time
-            ? qualifier + QuoteName(records.event_time_name)
-            : Land(ColumnPlace(plan, records, column, qualifier), field.type);
+    const std::string sql = column == event_time
+                                ? qualifier + QuoteName(records.event_time_name)
+                                : Land(ColumnPlace(plan, records, column, qualifier), field.type);
     items.push_back(Named(sql, field.name));
   }
   return Select(items, fmt::format("{} AS {}", table, kRecord));
