@@ -8,8 +8,9 @@
 #include <utility>
 
 #include "weir/base/text.h"
+#include "weir/dialect/sql/query_text.h"
+#include "weir/dialect/sql/query_text.h"
 #include "weir/dialect/sql/statement.h"
-#include "weir/dialect/sql/tables.h"
 #include "weir/dialect/sql/types.h"
 #include "weir/document/node.h"
 
@@ -133,7 +134,8 @@ class SelectParser {
     for (int depth = 0; depth > 0 || !type[length].closes(); ++length) {
       depth += static_cast<int>(type[length].opens()) - static_cast<int>(type[length].closes());
     }
-    return std::unexpected("a CAST to " + Printable(ToText(type.first(length + 1)), kLongestShown));
+    return std::unexpected("a CAST to " +
+                           Printable(QueryText(type.first(length + 1)), kLongestShown));
   }
 
   Mappable<Item> ParsePath() {
