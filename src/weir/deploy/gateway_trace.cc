@@ -73,8 +73,9 @@ bool BlamesRecord(std::string_view trace) {
   constexpr auto kSigns = std::to_array<std::string_view>(
       {"ArithmeticException", "AvroRuntimeException", "AvroTypeException",
        "CharConversionException", "DateTimeException", "DateTimeParseException",
-       "EnforcerException", "InputCoercionException", "IOException: Unknown data format",
-       "JsonEOFException", "JsonParseException", "MismatchedInputException",
+       "EnforcerException", R"(IllegalStateException: The "before" field)",
+       "InputCoercionException", "IOException: Unknown data format", "JsonEOFException",
+       "JsonParseException", "MismatchedInputException", "NullPointerException",
        "NumberFormatException", "TableException: Column '", "TableException: Cannot parse",
        "TableRuntimeException"});
   const std::string root = RootCause(trace);

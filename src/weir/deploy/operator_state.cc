@@ -9,7 +9,7 @@ namespace weir::deploy {
 namespace {
 
 std::string SavepointOf(const nlohmann::json& deployment) {
-  const std::string path = TextAt(deployment, "/status/jobStatus/upgradeSavepointPath");
+  std::string path = TextAt(deployment, "/status/jobStatus/upgradeSavepointPath");
   // The operator's word for state that only the HA store knows.
   if (path == "KUBERNETES_OPERATOR_LAST_STATE") return {};
   if (!path.empty()) return path;

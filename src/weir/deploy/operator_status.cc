@@ -31,7 +31,7 @@ Status RequireClusterAllowed(const FlinkDeployment& deployment) {
 
 std::string StateOf(const json& deployment, const OperatorState& state) {
   if (!state.started && state.suspended) return "SUSPENDED";
-  const std::string of_job = TextAt(deployment, "/status/jobStatus/state");
+  std::string of_job = TextAt(deployment, "/status/jobStatus/state");
   const std::string of_deployment = TextAt(deployment, "/status/lifecycleState");
   // A job that was stopped with a savepoint calls itself FINISHED.
   if (!of_job.empty() && of_deployment != "SUSPENDED" && of_deployment != "FAILED") return of_job;

@@ -141,7 +141,8 @@ def test_upserts_keep_each_keys_order_over_several_writers(
 
 
 @under_soak("earliest", "latest", "group", "2026-01-02T00:00:00Z", "0:1")
-def test_the_job_starts_as_it_is_told(weir, flink, topic, rest_table, case):
+def test_the_job_starts_as_it_is_told(weir, flink, new_topic, rest_table, case):
+    topic = new_topic(config={"retention.ms": "-1"})
     for day in (1, 2, 3):
         topic.produce(
             [{"id": day}], timestamp=int(datetime(2026, 1, day, tzinfo=UTC).timestamp() * 1000)

@@ -9,8 +9,8 @@
 
 #include "weir/base/text.h"
 #include "weir/dialect/sql/query_text.h"
-#include "weir/dialect/sql/query_text.h"
 #include "weir/dialect/sql/statement.h"
+#include "weir/dialect/sql/tables.h"
 #include "weir/dialect/sql/types.h"
 #include "weir/document/node.h"
 

@@ -64,7 +64,7 @@ std::string ToDecimal(const Value& value, const Type& from, const Type& to) {
   if (from.is_floating() || from.scale > to.scale) return Cast(Digits(value), to);
   const int room = to.precision - to.scale;
   const int digits = from.is_integer() ? RangeOf(from).digits : from.precision - from.scale;
-  const std::string result = CastIfOther(value.sql, from, to);
+  std::string result = CastIfOther(value.sql, from, to);
   if (digits <= room) return result;
   return Checked(value, fmt::format("{0} > -{1} AND {0} < {1}", value.sql, PowerOfTen(room)),
                  "is out of range", result);
