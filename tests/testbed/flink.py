@@ -11,7 +11,7 @@ from typing import Any, Self
 from testbed.flink_jobs import ENDED, FlinkError, Job, ask, poll
 from testbed.flink_servers import SECRETS, TIME_ZONE, FlinkProcess, local_configuration
 from testbed.process import HOST, free_port
-from testbed.s3 import BUCKET, S3
+from testbed.s3 import S3
 
 __all__ = [
     "SECRETS",
@@ -108,7 +108,6 @@ class SessionCluster(_Cluster):
         self.gateway_url = f"http://{HOST}:{self.gateway_port}"
         configuration = local_configuration(s3) | {
             "sql-gateway.endpoint.rest.port": self.gateway_port,
-            "execution.checkpointing.savepoint-dir": f"s3://{BUCKET}/flink/savepoints",
             "taskmanager.numberOfTaskSlots": slots,
             "taskmanager.load-balance.mode": "SLOTS",
         }

@@ -111,6 +111,7 @@ FAULTS = [
     (timed(column="sent_at"), MISSING, "eventTime"),
     (timed(delaySeconds=1), MISSING, "eventTime"),
     (timed(column="sent_at", delaySeconds=-1), BAD, "delaySeconds"),
+    (timed(column="sent_at", delaySeconds=1000 * 86_400), BAD, "delaySeconds"),
     *[
         (timed(column=name, delaySeconds=0), BAD, "column")
         for name in ("absent", "event_id", "seen_micros", "kafka_offset", "customer.id")

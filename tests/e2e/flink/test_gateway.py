@@ -213,7 +213,7 @@ def a_refused_submission(run):
     outcome = run.start().wait(expect=3)
 
     assert outcome.error_codes == ["flink-refused"]
-    assert "'nowhere'" in outcome.errors[0]["message"] or "Hadoop" in outcome.errors[0]["message"]
+    assert 'scheme "nowhere"' in outcome.errors[0]["message"]
 
 
 def a_stop_whose_reply_is_lost(run):
@@ -265,6 +265,7 @@ def a_second_signal(run):
     eventually(is_gone)
     hold.release()
     assert running.process.returncode == -signal.SIGINT
+    run.weir.started.remove(running)
     assert job.state() == "RUNNING"
 
 

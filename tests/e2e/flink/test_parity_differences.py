@@ -204,7 +204,7 @@ ONLY_FLINK_FAILS = [
             "avro-scalar-key",
             {"id": "int"},
             [Message({"id": 1}, "a")],
-            key_avro='"string"',
+            key_avro={"type": "string"},
             key=key("avro-confluent", {"shop": "string"}),
             output={"key_shop": "string"},
         ),
@@ -224,7 +224,7 @@ ONLY_FLINK_FAILS = [
         Case(
             "wrapper", PAIR, [{"schema": None, "payload": change("c", after={"id": 1})}], **DEBEZIUM
         ),
-        "null",
+        "NullPointerException",
     ),
 ]
 
@@ -253,12 +253,12 @@ BOTH_FAIL = [
         "price is out of range: 100.00",
     ),
     (casts("fraction", text=("string", ["7.5"], ["int"])), "text is not a whole number: 7.5"),
-    (casts("not-a-number", real=("double", ["NaN"], ["long"])), "NaN"),
+    (casts("not-a-number", real=("double", ["NaN"], ["long"])), "NumberFormatException"),
     (casts("float", real=("double", [1e300], ["float"])), "real is out of range"),
     (casts("not-json", text=("string", ["{"], ["json"])), "text is not JSON"),
     (Case("required", PAIR, [{"name": "a"}]), "NOT NULL"),
-    (Case("required-field", {"point": {"x": "int!"}}, [{"point": {}}]), "ull"),
-    (Case("required-element", {"xs": ["int!"]}, [{"xs": [None]}]), "ull"),
+    (Case("required-field", {"point": {"x": "int!"}}, [{"point": {}}]), "NullPointerException"),
+    (Case("required-element", {"xs": ["int!"]}, [{"xs": [None]}]), "NullPointerException"),
     (
         Case(
             "json-key",

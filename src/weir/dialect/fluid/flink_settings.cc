@@ -59,13 +59,15 @@ Schema SourceColumns(const SourceSpec& source) {
 
 std::optional<FlinkEventTime> ReadEventTime(SettingsReader& reader, const Node& node,
                                             const SourceSpec& source) {
+  // What an interval of Flink's can hold.
+  constexpr std::chrono::seconds kLongestDelay = std::chrono::days(999);
   CheckClosed(reader, node, {"column", "delaySeconds"});
   if (!node.is_object()) return std::nullopt;
   const std::string name = reader.Require(node, "column", true, "name a timestamp of the source");
   const bool has_delay =
       !reader.Require(node, "delaySeconds", true, "say how late a record may be").empty();
   const auto delay =
-      has_delay ? ReadWhole(reader, node["delaySeconds"], 0, kLongestSeconds) : std::nullopt;
+      has_delay ? ReadWhole(reader, node["delaySeconds"], 0, kLongestDelay.count()) : std::nullopt;
   if (name.empty()) return std::nullopt;
   const Schema columns = SourceColumns(source);
   const std::optional<int> index = FindField(columns, name);

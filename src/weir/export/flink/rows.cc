@@ -13,14 +13,14 @@
 namespace weir::flink {
 namespace {
 
-/// An interval's leading field has two digits, unless it says more.
+/// An interval's leading field has two digits, unless it says more. Flink takes three.
 std::string Interval(std::chrono::seconds length) {
   const auto days = std::chrono::floor<std::chrono::days>(length);
   if (length < std::chrono::seconds(100)) {
     return fmt::format("INTERVAL '{}' SECOND", length.count());
   }
   const std::chrono::hh_mm_ss rest(length - days);
-  return fmt::format("INTERVAL '{} {:02}:{:02}:{:02}' DAY(6) TO SECOND", days.count(),
+  return fmt::format("INTERVAL '{} {:02}:{:02}:{:02}' DAY(3) TO SECOND", days.count(),
                      rest.hours().count(), rest.minutes().count(), rest.seconds().count());
 }
 
