@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 import yaml
-from test_hand_over import OPERATOR
+from hand_over import OPERATOR
 
 from support import contract
 from support.flink import flink_parameters, for_flink

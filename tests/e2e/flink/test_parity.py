@@ -4,7 +4,8 @@ import re
 
 import pytest
 from parity import Engines
-from parity_cases import ALL, METADATA, WIDE
+from parity_cases import ALL, WIDE
+from parity_notation import METADATA
 
 from support import assert_rows, columns, scale
 

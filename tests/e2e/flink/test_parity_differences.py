@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 from parity import Case, Engines, Message, key
-from parity_cases import UUID, avro_typed, casts, change, typed
+from parity_notation import UUID, avro_typed, casts, change, typed
 
 from support import Required, assert_rows, scale
 from support.avro import enum, logical, record
