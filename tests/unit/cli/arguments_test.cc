@@ -94,9 +94,9 @@ TEST(ParseArguments, SuggestsWhatWasMeant) {
   EXPECT_EQ(Parse({"run", "a", "--treads=2"}).error().hint, "did you mean '--threads'?");
 }
 
-TEST(ParseArguments, RefusesReservedCommandsAndFlagsByName) {
-  EXPECT_THAT(Parse({"generate", "flink", "a"}), FailsWith("not-supported", "weir generate"));
-  EXPECT_THAT(Parse({"run", "a", "--engine=flink"}), FailsWith("not-supported", "--engine flink"));
+TEST(ParseArguments, SaysWhatFlinksCommandsNeed) {
+  EXPECT_THAT(Parse({"generate", "flink", "a"}), FailsWith("usage", "--out"));
+  EXPECT_THAT(Parse({"run", "a", "--engine=flink"}), FailsWith("usage", "--gateway"));
   EXPECT_THAT(Parse({"run", "a", "--engine", "native", "--log-format", "text"}), IsOk());
 }
 
