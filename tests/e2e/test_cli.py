@@ -261,7 +261,9 @@ def test_a_closed_pipe_is_quiet_and_a_failed_write_is_not(weir):
     land(weir, contract(IDS), ids(100_000))
     flags = ["show", contract(IDS), "--format", "jsonl"]
     piped = weir(*flags, wrapper=redirected("| head -n 1"))
-    assert (piped.stdout, piped.stderr) == ('{"id":0}\n', "")
+    # Either worker's file may come first.
+    assert re.fullmatch(r'\{"id":\d+\}\n', piped.stdout)
+    assert piped.stderr == ""
     for more in [[], ["--limit", 1], ["--output", "json"]]:
         full = weir(*flags, *more, wrapper=redirected("> /dev/full"), expect=3)
         assert "error[output-failed]" in full.stderr

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from testbed.process import START_SECONDS
+from testbed.s3 import BUCKET
 
 ENDED = ("FINISHED", "CANCELED", "FAILED")
 
@@ -136,10 +137,10 @@ class Job:
                 raise
         self.wait(*ENDED)
 
-    def stop(self, savepoint_uri: str | None = None) -> str:
-        """Stops with a savepoint, and gives its path."""
+    def stop(self, folder: str | None = f"s3://{BUCKET}/savepoints") -> str:
+        """Stops with a savepoint, and gives its path. None is the cluster's own folder."""
         self.until(self._all_tasks_run)
-        request = ask(f"{self._url}/stop", {"targetDirectory": savepoint_uri})["request-id"]
+        request = ask(f"{self._url}/stop", {"targetDirectory": folder})["request-id"]
         url = f"{self._url}/savepoints/{request}"
         outcome = poll(lambda: ask(url).get("operation"), f"a savepoint of {self}")
         if "location" not in outcome:

@@ -83,7 +83,7 @@ def test_runs_the_generated_deployment(weir, flink, new_topic, rest_table, s3, r
             job.until(lambda job=job: _is_stored(s3, job.wait_for_checkpoint()))
             restored = job.checkpoints()["latest"]["restored"]
             assert (restored and restored["external_path"]) == savepoint
-            savepoint = job.stop()
+            savepoint = job.stop(folder=None)
 
         assert savepoint.startswith(f"{uris['savepointUri']}/")
         assert _is_stored(s3, savepoint)
