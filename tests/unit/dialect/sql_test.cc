@@ -176,6 +176,7 @@ TEST(Sql, AFaultIsNamedAtItsPlace) {
   for (const auto& [sql, finding] : Cases{
            {"", "1 bad-sql: expected SELECT, but the SQL ends"},
            {"SELEC id FROM t", "1 bad-sql: expected SELECT, but found 'SELEC'"},
+           {"(a) SELECT id FROM t", "2 bad-sql: expected SELECT, but found 'a'"},
            {"SELECT id FROM t; SELECT 1", "19 not-supported: a second SQL statement"},
            {"CREATE TABLE t (a INT); SELECT 1", "1 not-supported: the SQL statement 'CREATE'"},
            {"INSERT OVERWRITE out SELECT id FROM t", "1 not-supported: INSERT OVERWRITE"},

@@ -68,8 +68,10 @@ Result<Statement> ParseStatement(Tokens tokens) {
   Cursor cursor(Tokens(tokens.begin(), end + 1));
   Statement statement;
   if (cursor.Take({"insert"})) WEIR_TRY(ParseInsert(cursor, statement));
-  if (!StartsQuery(cursor.Peek())) return Expected("SELECT", cursor.Peek());
   statement.query = cursor.rest();
+  // Behind the INSERT that Flink gets, anything else in brackets would be a list of columns.
+  while (cursor.Peek().Is("(")) cursor.Next();
+  if (!StartsQuery(cursor.Peek())) return Expected("SELECT", cursor.Peek());
   const auto insert = std::ranges::find(statement.query, "insert", &Token::keyword);
   if (insert != statement.query.end()) {
     return BadSql(insert->location, "INSERT can only begin the statement",
