@@ -1,6 +1,6 @@
-weir_library(base HEADERS standard USES fmt::fmt cpr::cpr Threads::Threads)
+weir_library(base HEADERS standard USES fmt::fmt cpr::cpr Threads::Threads PkgConfig::xxhash)
 weir_library(document HEADERS standard USES weir_base PkgConfig::fyaml PkgConfig::pcre2)
-weir_library(model HEADERS standard USES weir_base nlohmann_json::nlohmann_json PkgConfig::xxhash)
+weir_library(model HEADERS standard USES weir_base nlohmann_json::nlohmann_json)
 weir_library(dialect HEADERS standard USES weir_document weir_model)
 weir_library(plan HEADERS standard USES weir_model)
 weir_library(export HEADERS standard USES weir_document weir_plan OpenSSL::Crypto)

@@ -81,17 +81,10 @@ Verdict AppendTimestampText(ColumnBuilder& column, std::string_view text) {
 
 }  // namespace
 
-Verdict AppendLimited(ColumnBuilder& column, std::string_view bytes) {
-  const Type& type = column.type();
-  if (type.max_length > 0 && std::ssize(bytes) > type.max_length) {
-    const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
-    if (type.kind == TypeKind::kBinary ||
-        std::ranges::count_if(bytes, starts_character) > type.max_length) {
-      return Verdict::kTooLong;
-    }
-  }
-  column.AppendBytes(bytes);
-  return Verdict::kExact;
+bool IsTooLong(const Type& type, std::string_view bytes) {
+  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  return type.kind == TypeKind::kBinary ||
+         std::ranges::count_if(bytes, starts_character) > type.max_length;
 }
 
 Verdict AppendScaled(ColumnBuilder& column, const Scaled& number) {

@@ -14,8 +14,18 @@
 
 namespace weir {
 
+/// Whether a string or binary value, of more bytes than the type's length, is beyond it.
+bool IsTooLong(const Type& type, std::string_view bytes);
+
 /// A string or binary value, checked against the column's length.
-Verdict AppendLimited(ColumnBuilder& column, std::string_view bytes);
+inline Verdict AppendLimited(ColumnBuilder& column, std::string_view bytes) {
+  const Type& type = column.type();
+  if (type.max_length > 0 && std::ssize(bytes) > type.max_length && IsTooLong(type, bytes)) {
+    return Verdict::kTooLong;
+  }
+  column.AppendBytes(bytes);
+  return Verdict::kExact;
+}
 
 /// A number at the scale of an integer or decimal column, rounded half up.
 Verdict AppendScaled(ColumnBuilder& column, const Scaled& number);

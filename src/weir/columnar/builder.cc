@@ -46,11 +46,6 @@ void ColumnBuilder::AppendNull() {
   ++length_;
 }
 
-std::string_view ColumnBuilder::BytesAt(std::int32_t index) const {
-  return {values_.data() + offsets_.At<std::int32_t>(index),
-          values_.data() + offsets_.At<std::int32_t>(index + 1)};
-}
-
 void ColumnBuilder::Truncate(std::int32_t length) {
   length_ = length;
   while (!nulls_.empty() && nulls_.back() >= length) nulls_.pop_back();

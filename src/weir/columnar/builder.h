@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "weir/base/short_bytes.h"
 #include "weir/columnar/growing_buffer.h"
 #include "weir/model/type.h"
 
@@ -33,7 +34,7 @@ class ColumnBuilder {
   }
 
   void AppendBytes(std::string_view bytes) {
-    bytes.copy(values_.Extend(bytes.size()), bytes.size());
+    CopyBytes(bytes, values_.Extend(bytes.size()));
     offsets_.Append(static_cast<std::int32_t>(values_.size()));
     ++length_;
   }
@@ -51,7 +52,10 @@ class ColumnBuilder {
   void AppendNull();
 
   /// The bytes of a string or binary value that was appended.
-  [[nodiscard]] std::string_view BytesAt(std::int32_t index) const;
+  [[nodiscard]] std::string_view BytesAt(std::int32_t index) const {
+    return {values_.data() + offsets_.At<std::int32_t>(index),
+            values_.data() + offsets_.At<std::int32_t>(index + 1)};
+  }
 
   /// Keeps the first `length` values, and drops whatever was begun after them.
   void Truncate(std::int32_t length);

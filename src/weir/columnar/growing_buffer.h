@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <string_view>
 
 namespace weir {
 
@@ -39,7 +40,10 @@ class GrowingBuffer {
   }
 
   [[nodiscard]] const char* data() const { return data_; }
+  [[nodiscard]] char* data() { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] std::string_view view() const { return {data_, size_}; }
   void Truncate(std::size_t size) { size_ = size; }
 
   /// Hands the bytes over and starts again, expecting about as many.

@@ -15,6 +15,7 @@
 
 #include "weir/base/random.h"
 #include "weir/base/uri.h"
+#include "weir/columnar/row_bytes.h"
 #include "weir/iceberg/partition_path.h"
 
 namespace weir::iceberg {
@@ -55,6 +56,7 @@ DataWriter::DataWriter(Schema schema, WriteOptions options, FileKind kind)
   std::int64_t& row_group_bytes = options_.parquet.row_group_bytes;
   row_group_bytes =
       std::min(row_group_bytes, std::max(options_.target_file_bytes / 4, kLeastStepBytes));
+  options_.parquet.will_be_synced = LocalPath(options_.data_folder).has_value();
   // By the whole paths in the bounds, readers know which data files these are for.
   if (kind_.content == FileContent::kPositionDeletes) {
     options_.default_metrics = {.bound_length = std::string::npos};

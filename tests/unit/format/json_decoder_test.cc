@@ -103,6 +103,74 @@ TEST(JsonDecoder, UnescapesStrings) {
   EXPECT_EQ(harness.Decode(R"({"other":"\ud83d"})"), R"({"s":null})");
 }
 
+TEST(JsonDecoder, ShortNumbersLandAsThoseWithAnExponentDo) {
+  std::mt19937_64 random(3);
+  const auto digits = [&](unsigned most) {
+    return std::to_string(random()).substr(0, 1 + (random() % most));
+  };
+  for (const Type& type :
+       {Type::Of(TypeKind::kInt32), Type::Of(TypeKind::kInt64), Type::Of(TypeKind::kDouble),
+        Type::Decimal(9, 2), Type::Decimal(3, 3), Type::Decimal(38, 25)}) {
+    Harness harness({Optional("n", type)});
+    for (int i = 0; i < 4000; ++i) {
+      std::string record = random() % 2 == 0 ? R"({"n":)" : R"({"n":-)";
+      record += random() % 4 == 0 ? "0" : digits(19);
+      if (random() % 2 == 0) record += "." + std::string(random() % 3, '0') + digits(12);
+      ASSERT_EQ(harness.Decode(record + "}"), harness.Decode(record + "e0}")) << record;
+    }
+  }
+}
+
+TEST(JsonDecoder, RoundsLongDoublesAsStrtodDoes) {
+  Harness harness({Optional("n", Type::Of(TypeKind::kDouble))});
+  const auto check = [&](const std::string& number) {
+    const auto landed = nlohmann::json::parse(harness.Decode(R"({"n":)" + number + "}"));
+    ASSERT_EQ(landed["n"].get<double>(), std::strtod(number.c_str(), nullptr)) << number;
+  };
+  // Halfway between two doubles, and just beside that.
+  for (const char* number : {"9007199254740993", "9007199254740995", "9007199254740993.1",
+                             "4503599627370496.5", "4503599627370497.5", "999999999999999999"}) {
+    check(number);
+  }
+  std::mt19937_64 random(7);
+  for (int i = 0; i < 20'000; ++i) {
+    std::string number = std::to_string(random() | (1ULL << 63U)).substr(0, 16 + (i % 2));
+    check(number.insert(1 + (random() % (number.size() - 1)), "."));
+  }
+}
+
+TEST(JsonDecoder, AnExpectedKeyIsStillReadAsJson) {
+  const Type number = Type::Of(TypeKind::kInt32);
+  Harness harness({Optional(R"(a\n)", number), Optional(R"(b":1,"c)", number)});
+  const std::string both = R"({"a\\n":1,"b\":1,\"c":2})";
+  for (const char* lookalike : {R"({"a\n":1})", R"({"a\\n":null,"b":1,"c":2})"}) {
+    EXPECT_EQ(harness.Decode(both), both);
+    EXPECT_EQ(harness.Decode(lookalike), R"({"a\\n":null,"b\":1,\"c":null})");
+  }
+}
+
+TEST(JsonDecoder, FindsKeysInAnyOrder) {
+  Schema fields;
+  nlohmann::json all;
+  for (int i = 0; i < 70; ++i) {
+    fields.push_back(
+        Optional(std::string(i % 35, 'k') + (i < 35 ? "a" : "b"), Type::Of(TypeKind::kInt32)));
+    all[fields.back().name] = nullptr;
+  }
+  Harness harness(fields);
+  std::mt19937 random(5);
+  for (int i = 0; i < 300; ++i) {
+    if (i % 3 == 0) std::ranges::shuffle(fields, random);
+    nlohmann::ordered_json record = nlohmann::ordered_json::object();
+    nlohmann::json expected = all;
+    for (const Field& field : fields) {
+      if (random() % 9 == 0) record["x" + field.name.substr(1)] = -1;
+      if (random() % 5 != 0) expected[field.name] = record[field.name] = random() % 1000;
+    }
+    ASSERT_EQ(nlohmann::json::parse(harness.Decode(record.dump())), expected);
+  }
+}
+
 TEST(JsonDecoder, SkipsAMillionLevels) {
   Harness harness({Optional("a", Type::Of(TypeKind::kInt32))});
   const std::string deep = std::string(1'000'000, '[') + std::string(1'000'000, ']');

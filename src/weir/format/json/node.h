@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "weir/base/short_bytes.h"
 #include "weir/columnar/builder.h"
 #include "weir/format/json/connect_schema.h"
 #include "weir/format/json/logical.h"
@@ -32,24 +32,36 @@ struct Node {
   Node(ColumnBuilder& builder, const JsonFormat& format, Envelope envelope,
        const ConnectType* described);
 
-  /// The field with this key, or null. Producers keep their order, so `guess` is mostly right.
+  /// The field with this key, or null. Producers keep their order, so `guess` is mostly right, or
+  /// else is a field that this record leaves out.
   Node* Find(std::string_view wanted, Node*& guess) const {
-    if (guess != nullptr && guess->key == wanted) return guess;
-    const auto found = std::ranges::lower_bound(by_key, wanted, kBefore, &Node::key);
-    if (found == by_key.end() || (*found)->key != wanted) return nullptr;
-    return guess = *found;
+    if (guess != nullptr) {
+      if (SameBytes(guess->key, wanted)) return guess;
+      Node* const next = guess->next_guess;
+      if (next != nullptr && SameBytes(next->key, wanted)) return next;
+    }
+    if ((key_lengths & LengthBit(wanted)) == 0) return nullptr;
+    Node* const found = Search(wanted);
+    return found == nullptr ? nullptr : guess = found;
   }
 
-  /// Lengths first, which settles most comparisons.
-  static constexpr auto kBefore = [](std::string_view left, std::string_view right) {
-    return left.size() != right.size() ? left.size() < right.size() : left < right;
-  };
+  [[nodiscard]] Node* Search(std::string_view wanted) const;
+
+  static std::uint64_t LengthBit(std::string_view key) {
+    return std::uint64_t{1} << (key.size() % 64);
+  }
 
   ColumnBuilder* column;
   Step step = Step::kText;
   std::string key;
+  /// In quotes, with its colon; or what no text has, if it would need an escape.
+  std::string written_key;
+  /// A string of no more bytes is within the column's length.
+  std::size_t sure_bytes = SIZE_MAX;
   std::vector<Node> children;
+  /// The children, at or after the place of their key's hash.
   std::vector<Node*> by_key;
+  std::uint64_t key_lengths = 0;
   /// The declared field that came first in this struct, and the one after this field, last time.
   Node* first_guess = nullptr;
   Node* next_guess = nullptr;

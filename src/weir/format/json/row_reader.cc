@@ -8,6 +8,7 @@
 
 #include "weir/base/text.h"
 #include "weir/columnar/append.h"
+#include "weir/columnar/short_number.h"
 #include "weir/format/json/syntax.h"
 
 namespace weir::json {
@@ -46,7 +47,25 @@ class Walker final : public RowReader {
  private:
   // Each of these moves past one value, and returns whether it was appended.
 
-  bool Decode(Node& node) {
+  /// The commonest values take no call. Whatever is in doubt goes the long way.
+  [[gnu::always_inline]] bool Decode(Node& node) {
+    const Tokens::Mark start = tokens_.mark();
+    const char first = tokens_.Peek();
+    if (node.step == Step::kString && first == '"') {
+      const std::string_view text = Unquoted(tokens_.Take());
+      if (!tokens_.IsEscaped(text) && text.size() <= node.sure_bytes) {
+        node.column->AppendBytes(text);
+        return true;
+      }
+    } else if (node.step == Step::kNumber && first != '\0') {
+      const std::optional<ShortNumber> number = ReadShortNumber(tokens_.Take());
+      if (number && AppendExactly(*node.column, *number)) return true;
+    }
+    tokens_.Rewind(start);
+    return DecodeAny(node);
+  }
+
+  bool DecodeAny(Node& node) {
     const Tokens::Mark start = tokens_.mark();
     const char first = tokens_.Peek();
     if (first == 'n') {
@@ -149,11 +168,17 @@ class Walker final : public RowReader {
     const std::int32_t length = node.column->length();
     std::size_t found = 0;
     Node** guess = &node.first_guess;
-    const bool decoded = DecodeMembers(node, [&](std::string_view key, Escapes /*escapes*/) {
-      Node* const field = node.Find(key, *guess);
-      if (field == nullptr) return SkipValue(tokens_);
+    const bool may_guess = repeated_keys_.empty();
+    const bool decoded = DecodeMembers(node, [&] {
+      Node* field = *guess;
+      if (field == nullptr || !may_guess || !tokens_.ConsumeKey(field->written_key)) {
+        const Key key = TakeKey();
+        if (key.escapes == Escapes::kInvalid) return false;
+        field = key.overridden ? nullptr : node.Find(key.text, *guess);
+        if (field == nullptr) return tokens_.SkipPlainString() || SkipValue(tokens_);
+      }
       const bool repeated = field->column->length() > length;
-      if (repeated || !Decode(*field)) return Within("." + field->column->field().name);
+      if (repeated || !Decode(*field)) return Within(*field->column);
       guess = &field->next_guess;
       ++found;
       return true;
@@ -168,7 +193,7 @@ class Walker final : public RowReader {
       if (column.length() > node.column->length()) continue;
       if (column.field().required) {
         Refuse({}, "required, but missing");
-        return Within("." + column.field().name);
+        return Within(column);
       }
       column.AppendNull();
     }
@@ -192,10 +217,13 @@ class Walker final : public RowReader {
   bool DecodeMap(Node& node) {
     ColumnBuilder& keys = *node.children[0].column;
     const std::int32_t first_key = keys.length();
-    const bool decoded = DecodeMembers(node, [&](std::string_view key, Escapes escapes) {
+    const bool decoded = DecodeMembers(node, [&] {
+      const Key key = TakeKey();
+      if (key.escapes == Escapes::kInvalid) return false;
+      if (key.overridden) return SkipValue(tokens_);
       const Verdict verdict =
-          escapes == Escapes::kValid ? AppendLimited(keys, key) : Verdict::kNotUtf8;
-      if (!Landed(verdict)) return Refuse(key, "a key is " + Explain(verdict, keys.type()));
+          key.escapes == Escapes::kValid ? AppendLimited(keys, key.text) : Verdict::kNotUtf8;
+      if (!Landed(verdict)) return Refuse(key.text, "a key is " + Explain(verdict, keys.type()));
       const std::int32_t index = keys.length() - 1;
       return Decode(node.children[1]) || Within(fmt::format("['{}']", keys.BytesAt(index)));
     });
@@ -205,27 +233,51 @@ class Walker final : public RowReader {
   }
 
   bool HasRepeats(const ColumnBuilder& keys, std::int32_t first) {
+    constexpr std::int32_t kFewKeys = 8;
+    if (keys.length() - first <= kFewKeys) {
+      for (std::int32_t i = first + 1; i < keys.length(); ++i) {
+        for (std::int32_t j = first; j < i; ++j) {
+          if (SameBytes(keys.BytesAt(i), keys.BytesAt(j))) return true;
+        }
+      }
+      return false;
+    }
     map_keys_.clear();
     for (std::int32_t i = first; i < keys.length(); ++i) map_keys_.push_back(keys.BytesAt(i));
-    std::ranges::sort(map_keys_, Node::kBefore);
+    // Lengths first, which settles most comparisons.
+    std::ranges::sort(map_keys_, [](std::string_view left, std::string_view right) {
+      return left.size() != right.size() ? left.size() < right.size() : left < right;
+    });
     return std::ranges::adjacent_find(map_keys_) != map_keys_.end();
   }
 
-  /// Walks an object. `decode_value` gets each key, which lasts until the next string is taken.
-  template <typename DecodeValue>
-  bool DecodeMembers(const Node& node, const DecodeValue& decode_value) {
+  template <typename DecodeMember>
+  bool DecodeMembers(const Node& node, const DecodeMember& decode_member) {
     if (!tokens_.Consume('{')) return RefuseKind(node, tokens_.mark());
     if (tokens_.Consume('}')) return true;
     do {
-      if (tokens_.Peek() != '"') return false;
-      const bool overridden =
-          !repeated_keys_.empty() && std::ranges::binary_search(repeated_keys_, tokens_.mark());
-      std::string_view key;
-      const Escapes escapes = TakeString(key);
-      if (escapes == Escapes::kInvalid || !tokens_.Consume(':')) return false;
-      if (!(overridden ? SkipValue(tokens_) : decode_value(key, escapes))) return false;
+      if (!decode_member()) return false;
     } while (tokens_.Consume(','));
     return tokens_.Consume('}');
+  }
+
+  struct Key {
+    /// It lasts until the next string is taken.
+    std::string_view text;
+    /// Also invalid if there is no key and colon.
+    Escapes escapes = Escapes::kInvalid;
+    /// A later member has it too.
+    bool overridden = false;
+  };
+
+  [[gnu::always_inline]] Key TakeKey() {
+    Key key;
+    if (tokens_.Peek() != '"') return key;
+    key.overridden =
+        !repeated_keys_.empty() && std::ranges::binary_search(repeated_keys_, tokens_.mark());
+    key.escapes = TakeString(key.text);
+    if (!tokens_.Consume(':')) key.escapes = Escapes::kInvalid;
+    return key;
   }
 
   Escapes TakeString(std::string_view& text) { return json::TakeString(tokens_, text, unescaped_); }
@@ -259,6 +311,10 @@ class Walker final : public RowReader {
   [[gnu::cold]] bool Within(std::string step) {
     fault_.field = std::move(step) + fault_.field;
     return false;
+  }
+
+  [[gnu::cold, gnu::noinline]] bool Within(const ColumnBuilder& field) {
+    return Within("." + field.field().name);
   }
 
   Tokens tokens_;

@@ -57,7 +57,7 @@ Escapes TakeCodePoint(std::string_view& escaped, std::string& text) {
   return half(*unit) == kHigh || half(*unit) == kLow ? Escapes::kLoneSurrogate : Escapes::kValid;
 }
 
-bool SkipScalar(Tokens& tokens) {
+bool SkipAnyScalar(Tokens& tokens) {
   if (tokens.at_end()) return false;
   const Tokens::Mark start = tokens.mark();
   const std::string_view token = tokens.Take();
@@ -70,6 +70,10 @@ bool SkipScalar(Tokens& tokens) {
   }
   if (!valid) tokens.Rewind(start);
   return valid;
+}
+
+[[gnu::always_inline]] inline bool SkipScalar(Tokens& tokens) {
+  return tokens.SkipPlainString() || SkipAnyScalar(tokens);
 }
 
 struct IgnoreKeys {

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string_view>
 
+#include "weir/base/short_bytes.h"
+
 namespace simdjson::internal {
 class dom_parser_implementation;  // NOLINT(readability-identifier-naming)
 }
@@ -39,6 +41,17 @@ class Tokens {
     const bool found = Peek() == c;
     at_ += found ? 1 : 0;
     return found;
+  }
+
+  /// Moves past the token if it is a string that finding the tokens has checked in full.
+  bool SkipPlainString() { return !has_backslash_ && Consume('"'); }
+
+  /// Moves past a key and its colon, if they are written just so. The key has no escape.
+  bool ConsumeKey(std::string_view written) {
+    if (text_.size() - *at_ < written.size()) return false;
+    if (!SameBytes(written, {text_.data() + *at_, written.size()})) return false;
+    at_ += 2;
+    return true;
   }
 
   /// Moves past the token, which is not the end, and returns it. A string has its quotes.

@@ -2,28 +2,35 @@
 
 #include <arrow/extension/uuid.h>
 #include <arrow/io/file.h>
-#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
-#include <arrow/util/byte_size.h>
+#include <arrow/util/compression.h>
+#include <fcntl.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/arrow/writer.h>
 #include <parquet/exception.h>
+#include <parquet/file_writer.h>
+#include <parquet/page_index.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
+#include <vector>
 
 #include "weir/base/arrow_status.h"
 #include "weir/columnar/arrow_type.h"
-#include "weir/format/parquet/encodings.h"
+#include "weir/columnar/row_bytes.h"
+#include "weir/format/parquet/column_chunk.h"
+#include "weir/format/parquet/levels.h"
+
+// libparquet writes the schema, the pages' headers, the page index and the footer. The values are
+// encoded here: see "Parquet encoding" in docs/performance.md.
 
 namespace weir {
 namespace {
 
-/// Batches are encoded together, so that a column's dictionary is brought into the processor's
-/// cache once for all of them.
-constexpr std::int64_t kGatheredBytes = 4 * kMiB;
-/// A batch of a few rows takes far more memory than its values do.
-constexpr std::size_t kGatheredBatches = 64;
+constexpr std::string_view kMagic = "PAR1";
+constexpr std::int64_t kRowGroupRows = 1 << 20;
+/// Pages and row groups end between slices of a batch.
+constexpr std::int64_t kSliceRows = 4096;
 
 arrow::Compression::type ArrowCodec(ParquetCodec codec) {
   switch (codec) {
@@ -51,191 +58,170 @@ std::shared_ptr<arrow::Field> MarkUuids(const std::shared_ptr<arrow::Field>& fie
   }
 }
 
-std::shared_ptr<arrow::ArrayData> Retyped(const arrow::ArrayData& data,
-                                          const std::shared_ptr<arrow::DataType>& type) {
-  std::shared_ptr<arrow::ArrayData> copy = data.Copy();
-  copy->type = type;
-  for (int i = 0; i < type->num_fields(); ++i) {
-    copy->child_data[i] = Retyped(*data.child_data[i], type->field(i)->type());
+/// The library's failures are exceptions.
+template <typename Work>
+Status Guarded(const std::string& action, const Work& work) {
+  try {
+    work();
+    return {};
+  } catch (const parquet::ParquetStatusException& error) {
+    return FromArrow(error.status(), action);
+  } catch (const parquet::ParquetException& error) {
+    return FromArrow(arrow::Status::IOError(error.what()), action);
   }
-  return copy;
 }
 
-arrow::Result<std::shared_ptr<parquet::WriterProperties>> MakeProperties(
-    const arrow::Schema& schema, const ParquetOptions& options,
-    const std::vector<bool>& many_valued, arrow::MemoryPool& pool) {
-  std::shared_ptr<parquet::SchemaDescriptor> leaves;
-  ARROW_RETURN_NOT_OK(
-      parquet::arrow::ToParquetSchema(&schema, *parquet::default_writer_properties(), &leaves));
-  // Each column holds a page and a dictionary in memory, so many columns get smaller ones. A column
-  // whose dictionary fills up all the same goes on in plain encoding.
-  const std::int64_t page_bytes =
-      std::clamp(options.row_group_bytes / 4 / leaves->num_columns(), 64 * kKiB, kMiB);
-  parquet::WriterProperties::Builder builder;
-  builder.memory_pool(&pool)
-      ->compression(ArrowCodec(options.codec))
-      ->dictionary_pagesize_limit(page_bytes)
-      ->data_pagesize(page_bytes)
-      ->enable_store_decimal_as_integer();
-  if (options.compression_level) builder.compression_level(*options.compression_level);
-  for (int i = 0; i < std::ssize(many_valued); ++i) {
-    if (many_valued[i]) builder.disable_dictionary(leaves->Column(i)->path());
-  }
-  return builder.build();
-}
-
-class BufferedWriter final : public ParquetWriter {
+class ChunkedWriter final : public ParquetWriter {
  public:
-  BufferedWriter(std::string action, std::shared_ptr<arrow::io::FileOutputStream> file,
-                 const Schema& schema, const ParquetOptions& options)
-      : action_(std::move(action)), options_(options), file_(std::move(file)) {
+  ChunkedWriter(std::string action, std::shared_ptr<arrow::io::FileOutputStream> file,
+                const Schema& schema, const ParquetOptions& options)
+      : action_(std::move(action)),
+        row_group_bytes_(options.row_group_bytes),
+        will_be_synced_(options.will_be_synced),
+        codec_(ArrowCodec(options.codec)),
+        codec_options_(
+            options.compression_level.value_or(arrow::util::kUseDefaultCompressionLevel)),
+        file_(std::move(file)) {
     for (const Field& field : schema) fields_.push_back(MarkUuids(ToArrow(field)));
+    const arrow::Schema arrow_schema(fields_);
+    const auto properties = parquet::WriterProperties::Builder()
+                                .compression(codec_)
+                                ->enable_store_decimal_as_integer()
+                                ->build();
+    PARQUET_THROW_NOT_OK(parquet::arrow::ToParquetSchema(&arrow_schema, *properties, &leaves_));
+    footer_ = parquet::FileMetaDataBuilder::Make(leaves_.get(), properties);
+    page_index_ = parquet::PageIndexBuilder::Make(leaves_.get());
+    works_.codec = parquet::GetCodec(codec_, codec_options_);
+    // Each column holds an open page in memory, so many columns get smaller ones.
+    works_.page_bytes =
+        std::clamp(row_group_bytes_ / 2 / std::max(leaves_->num_columns(), 1), 64 * kKiB, kMiB);
+    works_.dictionary_bytes = std::clamp(row_group_bytes_ / 8, 64 * kKiB, 2 * kMiB);
+    PARQUET_THROW_NOT_OK(file_->Write(kMagic));
   }
 
   Status Write(const arrow::RecordBatch& batch) override {
-    if (batch.num_rows() == 0) return {};
-    return Guarded([&] {
-      if (!writer_) ARROW_RETURN_NOT_OK(Begin(FindManyValuedLeaves(batch)));
-      const std::int64_t bytes = RowBytes(batch);
-      if (gathered_.size() == kGatheredBatches ||
-          gathered_bytes_ + bytes > std::min(kGatheredBytes, options_.row_group_bytes / 8)) {
-        ARROW_RETURN_NOT_OK(WriteGathered());
+    const std::int64_t rows = batch.num_rows();
+    const std::int64_t slice_bytes = std::clamp<std::int64_t>(row_group_bytes_ / 4, 1, 2 * kMiB);
+    const std::int64_t slices =
+        std::max(1 + (RowBytes(batch) / slice_bytes), 1 + (rows / kSliceRows));
+    const std::int64_t step = (rows + slices - 1) / slices;
+    return Guarded(action_, [&] {
+      std::vector<std::int32_t> slice;
+      for (std::int64_t first = 0; first < rows; first += step) {
+        slice.resize(std::min(step, rows - first));
+        std::ranges::iota(slice, first);
+        WriteSlice(batch, slice);
       }
-      gathered_.push_back(InFileSchema(batch));
-      gathered_bytes_ += bytes;
-      return arrow::Status::OK();
     });
   }
 
-  [[nodiscard]] std::int64_t size() const override { return flushed_bytes_ + held_bytes(); }
+  [[nodiscard]] std::int64_t size() const override { return flushed_bytes_ + group_bytes_; }
 
   [[nodiscard]] std::int64_t held_bytes() const override {
-    return buffered_size() + gathered_bytes_;
+    auto bytes = static_cast<std::int64_t>(works_.plain.capacity() + works_.page.capacity());
+    for (const pq::ColumnChunk& chunk : chunks_) bytes += chunk.held_bytes();
+    return bytes;
   }
 
   Status Release() override {
-    if (gathered_.empty()) return {};
-    return Guarded([&] {
-      // The library ends a row group only by starting the next, which must not stay empty.
-      const std::shared_ptr<arrow::RecordBatch> last = gathered_.back();
-      const std::int64_t last_bytes = std::min(RowBytes(*last), gathered_bytes_);
-      gathered_.pop_back();
-      gathered_bytes_ -= last_bytes;
-      ARROW_RETURN_NOT_OK(WriteGathered());
-      gathered_ = {last};
-      gathered_bytes_ = last_bytes;
-      return group_has_rows_ ? StartRowGroup() : arrow::Status::OK();
+    return Guarded(action_, [&] {
+      EndRowGroup();
+      works_.plain = GrowingBuffer();
+      works_.page = GrowingBuffer();
     });
   }
 
   Result<std::shared_ptr<parquet::FileMetaData>> Close() override {
-    WEIR_TRY(Guarded([&] {
-      if (!writer_) ARROW_RETURN_NOT_OK(Begin({}));
-      ARROW_RETURN_NOT_OK(WriteGathered());
-      ARROW_RETURN_NOT_OK(writer_->Close());
-      ARROW_ASSIGN_OR_RAISE(flushed_bytes_, file_->Tell());
-      buffered_input_bytes_ = 0;
-      return file_->Close();
+    std::shared_ptr<parquet::FileMetaData> footer;
+    WEIR_TRY(Guarded(action_, [&] {
+      EndRowGroup();
+      page_index_->Finish();
+      const parquet::PageIndexBuilder::WriteResult index = page_index_->WriteTo(file_.get());
+      footer_->SetIndexLocations(parquet::IndexKind::kColumnIndex, index.column_index_locations);
+      footer_->SetIndexLocations(parquet::IndexKind::kOffsetIndex, index.offset_index_locations);
+      footer = footer_->Finish();
+      parquet::WriteFileMetaData(*footer, file_.get());
+      PARQUET_ASSIGN_OR_THROW(flushed_bytes_, file_->Tell());
+      PARQUET_THROW_NOT_OK(file_->Close());
     }));
-    return writer_->metadata();
+    return footer;
   }
 
  private:
-  /// The encodings hold for the whole file, so it begins only when there are rows to judge by.
-  arrow::Status Begin(const std::vector<bool>& many_valued) {
-    const arrow::Schema schema(fields_);
-    ARROW_ASSIGN_OR_RAISE(auto properties, MakeProperties(schema, options_, many_valued, pool_));
-    return parquet::arrow::FileWriter::Open(schema, &pool_, file_, properties).Value(&writer_);
-  }
-
-  arrow::Status WriteGathered() {
-    if (gathered_.empty()) return arrow::Status::OK();
-    std::shared_ptr<arrow::RecordBatch> batch = gathered_.front();
-    if (gathered_.size() > 1) {
-      ARROW_ASSIGN_OR_RAISE(batch, arrow::ConcatenateRecordBatches(gathered_));
+  void WriteSlice(const arrow::RecordBatch& batch, std::span<const std::int32_t> rows) {
+    if (chunks_.empty()) {
+      chunks_.reserve(leaves_->num_columns());
+      for (int i = 0; i < leaves_->num_columns(); ++i) {
+        chunks_.emplace_back(*leaves_->Column(i), works_);
+      }
     }
-    gathered_.clear();
-    const std::int64_t bytes = std::exchange(gathered_bytes_, 0);
-    // In slices, so that a row group can be smaller than a batch.
-    const std::int64_t rows = batch->num_rows();
-    const std::int64_t slices =
-        1 + (4 * bytes / std::max<std::int64_t>(options_.row_group_bytes, 1));
-    const std::int64_t step = (rows + slices - 1) / slices;
-    for (std::int64_t first = 0; first < rows; first += step) {
-      const std::shared_ptr<arrow::RecordBatch> slice = batch->Slice(first, step);
-      ARROW_RETURN_NOT_OK(WriteSlice(*slice, bytes * slice->num_rows() / rows));
+    group_bytes_ = 0;
+    auto chunk = chunks_.begin();
+    const std::function<void(const pq::Entries&)> take = [&](const pq::Entries& entries) {
+      chunk->Append(entries, std::ssize(rows));
+      group_bytes_ += (chunk++)->size();
+    };
+    for (int i = 0; i < std::ssize(fields_); ++i) {
+      pq::Shred(*fields_[i], *batch.column_data(i), rows, take);
     }
-    return arrow::Status::OK();
+    group_rows_ += std::ssize(rows);
+    if (group_bytes_ < row_group_bytes_ && group_rows_ < kRowGroupRows) return;
+    EndRowGroup();
+    // Only a hint: the sync reports any failure.
+    if (will_be_synced_) sync_file_range(file_->file_descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
   }
 
-  arrow::Status WriteSlice(const arrow::RecordBatch& slice, std::int64_t input_bytes) {
-    if (buffered_size() >= options_.row_group_bytes) ARROW_RETURN_NOT_OK(StartRowGroup());
-    ARROW_RETURN_NOT_OK(writer_->WriteRecordBatch(slice));
-    group_has_rows_ = true;
-    // The library also ends row groups by itself, at a count of rows.
-    ARROW_ASSIGN_OR_RAISE(const std::int64_t position, file_->Tell());
-    if (std::exchange(flushed_bytes_, position) != position) buffered_input_bytes_ = 0;
-    buffered_input_bytes_ += input_bytes;
-    return arrow::Status::OK();
-  }
-
-  arrow::Status StartRowGroup() {
-    ARROW_RETURN_NOT_OK(writer_->NewBufferedRowGroup());
-    buffered_input_bytes_ = 0;
-    group_has_rows_ = false;
-    return file_->Tell().Value(&flushed_bytes_);
-  }
-
-  /// The library does not tell an open row group's size, and each of these is an upper bound.
-  [[nodiscard]] std::int64_t buffered_size() const {
-    return std::min(pool_.bytes_allocated(), buffered_input_bytes_);
-  }
-
-  [[nodiscard]] std::shared_ptr<arrow::RecordBatch> InFileSchema(
-      const arrow::RecordBatch& batch) const {
-    arrow::ArrayDataVector columns;
-    for (int i = 0; i < batch.num_columns(); ++i) {
-      columns.push_back(Retyped(*batch.column_data(i), writer_->schema()->field(i)->type()));
+  void EndRowGroup() {
+    if (group_rows_ == 0) return;
+    parquet::RowGroupMetaDataBuilder& group = *footer_->AppendRowGroup();
+    page_index_->AppendRowGroup();
+    for (int i = 0; i < std::ssize(chunks_); ++i) {
+      parquet::ColumnChunkMetaDataBuilder& metadata = *group.NextColumnChunk();
+      const std::unique_ptr<parquet::PageWriter> pages = parquet::PageWriter::Open(
+          file_, codec_, &metadata, /*row_group_ordinal=*/-1, /*column_chunk_ordinal=*/-1,
+          arrow::default_memory_pool(), /*buffered_row_group=*/false, /*header_encryptor=*/nullptr,
+          /*data_encryptor=*/nullptr, /*page_write_checksum_enabled=*/false,
+          page_index_->GetColumnIndexBuilder(i), page_index_->GetOffsetIndexBuilder(i),
+          codec_options_);
+      chunks_[i].WriteTo(*pages, metadata);
     }
-    return arrow::RecordBatch::Make(writer_->schema(), batch.num_rows(), std::move(columns));
-  }
-
-  /// Some of the library's failures come as exceptions, even through its Status interface.
-  template <typename Work>
-  Status Guarded(const Work& work) {
-    try {
-      return FromArrow(work(), action_);
-    } catch (const parquet::ParquetException& error) {
-      return FromArrow(arrow::Status::IOError(error.what()), action_);
-    }
+    chunks_.clear();
+    group.set_num_rows(std::exchange(group_rows_, 0));
+    group.Finish(std::exchange(group_bytes_, 0));
+    PARQUET_ASSIGN_OR_THROW(flushed_bytes_, file_->Tell());
   }
 
   std::string action_;
-  ParquetOptions options_;
-  arrow::FieldVector fields_;
-  arrow::ProxyMemoryPool pool_{arrow::default_memory_pool()};
+  std::int64_t row_group_bytes_;
+  bool will_be_synced_;
+  arrow::Compression::type codec_;
+  arrow::util::CodecOptions codec_options_;
   std::shared_ptr<arrow::io::FileOutputStream> file_;
-  std::unique_ptr<parquet::arrow::FileWriter> writer_;
-  arrow::RecordBatchVector gathered_;
-  std::int64_t gathered_bytes_ = 0;
+  arrow::FieldVector fields_;
+  std::shared_ptr<parquet::SchemaDescriptor> leaves_;
+  std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
+  std::unique_ptr<parquet::PageIndexBuilder> page_index_;
+  pq::PageWorks works_;
   std::int64_t flushed_bytes_ = 0;
-  std::int64_t buffered_input_bytes_ = 0;
-  bool group_has_rows_ = false;
+
+  // The open row group.
+  std::vector<pq::ColumnChunk> chunks_;
+  std::int64_t group_rows_ = 0;
+  std::int64_t group_bytes_ = 0;
 };
 
 }  // namespace
 
-std::int64_t RowBytes(const arrow::RecordBatch& batch) {
-  const arrow::Result<std::int64_t> referenced = arrow::util::ReferencedBufferSize(batch);
-  return referenced.ok() ? *referenced : arrow::util::TotalBufferSize(batch);
-}
-
 Result<std::unique_ptr<ParquetWriter>> ParquetWriter::Create(const std::string& path,
                                                              const Schema& schema,
                                                              const ParquetOptions& options) {
-  std::string action = "write " + path;
+  const std::string action = "write " + path;
   WEIR_ASSIGN(auto file, FromArrow(arrow::io::FileOutputStream::Open(path), action));
-  return std::make_unique<BufferedWriter>(std::move(action), std::move(file), schema, options);
+  std::unique_ptr<ParquetWriter> writer;
+  WEIR_TRY(Guarded(action, [&] {
+    writer = std::make_unique<ChunkedWriter>(action, std::move(file), schema, options);
+  }));
+  return writer;
 }
 
 }  // namespace weir

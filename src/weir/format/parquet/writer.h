@@ -24,10 +24,9 @@ struct ParquetOptions {
   std::optional<int> compression_level;
   /// A row group stays in memory, compressed, until it has this size.
   std::int64_t row_group_bytes = 32 * kMiB;
+  /// Each full row group then sets off for the disk at once, so that the sync has less to wait for.
+  bool will_be_synced = false;
 };
-
-/// The memory that a batch's rows take, which for a slice is less than its buffers have.
-std::int64_t RowBytes(const arrow::RecordBatch& batch);
 
 /// Writes one local Parquet file, with statistics for every column.
 class ParquetWriter {
@@ -42,9 +41,9 @@ class ParquetWriter {
   [[nodiscard]] virtual Status Write(const arrow::RecordBatch& batch) = 0;
   /// About the size that the file would have if it were closed now.
   [[nodiscard]] virtual std::int64_t size() const = 0;
-  /// About how much of that is in memory.
+  /// About how much memory it holds.
   [[nodiscard]] virtual std::int64_t held_bytes() const = 0;
-  /// Ends the row group early, and so lets go of all but the last batch.
+  /// Ends the row group early, and so lets go of that memory.
   [[nodiscard]] virtual Status Release() = 0;
   /// Returns the footer. It does not sync the file to the disk.
   [[nodiscard]] virtual Result<std::shared_ptr<parquet::FileMetaData>> Close() = 0;
