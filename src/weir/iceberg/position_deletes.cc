@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <limits>
 #include <utility>
@@ -31,8 +32,22 @@ Schema DeleteSchema() {
 }
 
 void SortWithoutRepeats(std::vector<std::int64_t>& positions) {
-  std::ranges::sort(positions);
-  positions.erase(std::ranges::unique(positions).begin(), positions.end());
+  if (positions.empty()) return;
+  const auto [least, most] = std::ranges::minmax(positions);
+  if (least < 0 || most / 64 >= std::ssize(positions)) {
+    std::ranges::sort(positions);
+    positions.erase(std::ranges::unique(positions).begin(), positions.end());
+    return;
+  }
+  // They are so dense that a bit for each row is less than they take.
+  std::vector<std::uint64_t> words((most / 64) + 1);
+  for (const std::int64_t row : positions) words[row / 64] |= std::uint64_t{1} << (row % 64);
+  positions.clear();
+  for (std::int64_t i = 0; i < std::ssize(words); ++i) {
+    for (std::uint64_t word = words[i]; word != 0; word &= word - 1) {
+      positions.push_back((i * 64) + std::countr_zero(word));
+    }
+  }
 }
 
 Status WriteSorted(const RowsByFile& rows, DataWriter& writer) {

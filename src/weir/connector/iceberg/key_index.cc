@@ -44,6 +44,13 @@ void KeyIndex::Find(const KeyHash& key, std::vector<RowPlace>& rows) {
   }
 }
 
+void KeyIndex::PrefetchAhead(std::span<const KeyedRow> changes, std::size_t index) {
+  constexpr std::size_t kAhead = 16;
+  if (index + kAhead >= changes.size()) return;
+  const KeyHash& key = changes[index + kAhead].key;
+  ShardOf(key).Prefetch(key);
+}
+
 void KeyIndex::RemoveFiles(const std::vector<bool>& files) {
   for (Shard& shard : shards_) shard.RemoveFiles(files);
   for (KeyedRow& repeat : repeats_) {
@@ -95,6 +102,13 @@ void KeyIndex::Shard::Erase(const KeyHash& key) {
   if (size_ * 100 < capacity() * kLowestLoad && PagesFor(size_) < pages_.size()) {
     Rehash(PagesFor(size_));
   }
+}
+
+void KeyIndex::Shard::Prefetch(const KeyHash& key) {
+  if (size_ == 0) return;
+  const std::size_t home = Home(key);
+  __builtin_prefetch(&At(home));
+  __builtin_prefetch(&At(After(After(home))).row);
 }
 
 void KeyIndex::Shard::RemoveFiles(const std::vector<bool>& files) {

@@ -6,6 +6,7 @@
 #include <deque>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <vector>
 
 #include "weir/connector/iceberg/keyed_row.h"
@@ -24,6 +25,8 @@ class KeyIndex {
   void Replace(const KeyedRow& entry);
   /// Appends the key's rows to `rows`.
   void Find(const KeyHash& key, std::vector<RowPlace>& rows);
+  /// For a loop over `changes` that is at `index`, whose waits for memory then overlap.
+  void PrefetchAhead(std::span<const KeyedRow> changes, std::size_t index);
   /// `files` has a flag for every file that has a row here.
   void RemoveFiles(const std::vector<bool>& files);
 
@@ -39,6 +42,7 @@ class KeyIndex {
     /// The key must have none.
     void Insert(const KeyedRow& entry);
     void Erase(const KeyHash& key);
+    void Prefetch(const KeyHash& key);
     void RemoveFiles(const std::vector<bool>& files);
 
     [[nodiscard]] std::size_t size() const { return size_; }

@@ -1,10 +1,55 @@
 #include "weir/connector/iceberg/key_log.h"
 
-#include <algorithm>
+#include <array>
+#include <bit>
 #include <memory>
+#include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace weir {
+namespace {
+
+/// With so many, a group of a large commit fits in the processor's cache.
+constexpr unsigned kGroupBits = 8;
+using GroupEnds = std::array<std::size_t, std::size_t{1} << kGroupBits>;
+
+std::size_t GroupOf(const KeyedRow& entry) { return entry.key.high >> (64 - kGroupBits); }
+
+/// Orders the entries by the leading bits of their keys, and otherwise as they were.
+GroupEnds Group(std::vector<std::vector<KeyedRow>> logs, std::vector<KeyedRow>& grouped) {
+  GroupEnds places{};
+  for (const KeyedRow& entry : std::views::join(logs)) ++places[GroupOf(entry)];
+  grouped.resize(std::reduce(places.begin(), places.end()));
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+  for (const KeyedRow& entry : std::views::join(logs)) grouped[places[GroupOf(entry)]++] = entry;
+  return places;
+}
+
+void KeepLatest(const GroupEnds& ends, KeyChanges& changes) {
+  std::vector<KeyedRow>& entries = changes.latest;
+  std::vector<KeyedRow*> table;
+  std::size_t next = 0;
+  std::size_t kept = 0;
+  for (const std::size_t end : ends) {
+    table.assign(std::bit_ceil(2 * (end - next)), nullptr);
+    const std::size_t mask = table.size() - 1;
+    for (; next < end; ++next) {
+      const KeyedRow entry = entries[next];
+      std::size_t at = entry.key.low & mask;
+      while (table[at] != nullptr && table[at]->key != entry.key) at = (at + 1) & mask;
+      if (table[at] == nullptr) {
+        table[at] = &entries[kept++];
+      } else if (table[at]->row.exists()) {
+        changes.superseded.push_back(table[at]->row);
+      }
+      *table[at] = entry;
+    }
+  }
+  entries.resize(kept);
+}
+
+}  // namespace
 
 std::int64_t KeyLog::bytes() const {
   // An entry is copied once. Its tag, and the position that it deletes, take less than a third.
@@ -13,12 +58,7 @@ std::int64_t KeyLog::bytes() const {
 
 KeyChanges KeyChanges::Take(std::span<IcebergStaged* const> staged) {
   KeyChanges changes;
-  std::vector<KeyedRow>& entries = changes.latest;
-  std::size_t count = 0;
-  for (const IcebergStaged* sealed : staged) {
-    if (sealed->keys) count += sealed->keys->entries_.size();
-  }
-  entries.reserve(count);
+  std::vector<std::vector<KeyedRow>> logs;
   for (IcebergStaged* sealed : staged) {
     const std::shared_ptr<KeyLog> log = std::move(sealed->keys);
     if (!log) continue;
@@ -30,19 +70,10 @@ KeyChanges KeyChanges::Take(std::span<IcebergStaged* const> staged) {
       }
       changes.files.push_back({.uri = file.data.uri, .partition = file.data.partition});
     }
-    entries.insert(entries.end(), log->entries_.begin(), log->entries_.end());
+    logs.push_back(std::move(log->entries_));
   }
-
-  std::ranges::stable_sort(entries, {}, &KeyedRow::key);
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i + 1 == count || entries[i + 1].key != entries[i].key) {
-      entries[kept++] = entries[i];
-    } else if (entries[i].row.exists()) {
-      changes.superseded.push_back(entries[i].row);
-    }
-  }
-  entries.resize(kept);
+  const GroupEnds ends = Group(std::move(logs), changes.latest);
+  KeepLatest(ends, changes);
   return changes;
 }
 

@@ -38,7 +38,7 @@ struct KeyChanges {
 
   /// The commit's data files, which hold the rows below.
   std::vector<RowFile> files;
-  /// Each key once, ascending, with its row unless it was deleted.
+  /// Each key once, in the order of its leading bits, with its row unless it was deleted.
   std::vector<KeyedRow> latest;
   /// The rows that a later change of the same commit has replaced or deleted.
   std::vector<RowPlace> superseded;

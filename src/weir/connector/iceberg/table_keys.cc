@@ -111,7 +111,9 @@ Result<std::vector<iceberg::NewFile>> TableKeys::WriteDeletes(const iceberg::Tab
   WEIR_TRY(Follow(base));
   std::vector<RowPlace> replaced;
   std::int64_t written = 0;
-  for (const KeyedRow& change : changes.latest) {
+  for (std::size_t i = 0; i < changes.latest.size(); ++i) {
+    index_.PrefetchAhead(changes.latest, i);
+    const KeyedRow& change = changes.latest[i];
     index_.Find(change.key, replaced);
     written += change.row.exists() ? 1 : 0;
   }
@@ -137,7 +139,9 @@ void TableKeys::NoteLanded(const KeyChanges& changes, std::int64_t snapshot_id) 
   if (!complete_) return;
   std::vector<std::uint32_t> numbers;
   for (const RowFile& file : changes.files) numbers.push_back(Enlist(file));
-  for (KeyedRow change : changes.latest) {
+  for (std::size_t i = 0; i < changes.latest.size(); ++i) {
+    index_.PrefetchAhead(changes.latest, i);
+    KeyedRow change = changes.latest[i];
     if (change.row.exists()) change.row.file = numbers[change.row.file];
     index_.Replace(change);
   }
