@@ -1,6 +1,7 @@
 #include "weir/cli/program.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,6 +10,7 @@
 #include <tuple>
 
 #include "weir/base/log.h"
+#include "weir/base/units.h"
 #include "weir/cli/arguments.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/exceptions.h"
@@ -18,7 +20,17 @@
 namespace weir::cli {
 namespace {
 
+/// One allocator holds less than two. By itself, glibc's would keep ever larger blocks once freed.
+void LimitIdleMemory() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread yet.
+  setenv("ARROW_DEFAULT_MEMORY_POOL", "system", /*replace=*/0);
+  mallopt(M_MMAP_THRESHOLD, 4 * kMiB);
+  mallopt(M_TRIM_THRESHOLD, 8 * kMiB);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
 void PrepareProcess() {
+  LimitIdleMemory();
   // A write then fails with an error that can be reported, instead of ending the process.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);

@@ -168,16 +168,17 @@ ClientConfig InquiryConfig(const KafkaSourceSpec& spec) {
 }
 
 ClientConfig ConsumerConfig(const KafkaSourceSpec& spec, std::int64_t buffer_bytes) {
-  // Half of the buffer is for the queue's values. The rest is for what librdkafka keeps beside each
-  // record, and for the fetch that arrives when the queue is nearly full, which may be compressed.
+  // A quarter of the buffer is for the queue's values, and one for what librdkafka keeps beside
+  // each record. The rest is for the fetch that arrives when the queue is nearly full, once
+  // unpacked.
   constexpr std::int64_t kBytesBesideRecord = 320;
   const std::int64_t buffer = std::clamp(buffer_bytes, kMiB, kGiB);
   const std::string fetch_bytes =
-      std::to_string(std::max(buffer / 8, SmallestFetch(spec.properties)));
+      std::to_string(std::max(buffer / 16, SmallestFetch(spec.properties)));
   return SourceConfig(
       spec, {
-                {"queued.max.messages.kbytes", std::to_string(buffer / 2 / kKiB)},
-                {"queued.min.messages", std::to_string(buffer / 2 / kBytesBesideRecord)},
+                {"queued.max.messages.kbytes", std::to_string(buffer / 4 / kKiB)},
+                {"queued.min.messages", std::to_string(buffer / 4 / kBytesBesideRecord)},
                 {"fetch.max.bytes", fetch_bytes},
                 {"fetch.message.max.bytes", fetch_bytes},
                 {"receive.message.max.bytes", std::to_string(2 * kMaxRecordBytes)},

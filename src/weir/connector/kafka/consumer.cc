@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "weir/base/text.h"
+#include "weir/connector/kafka/message.h"
 #include "weir/connector/source.h"
 
 namespace weir::kafka {
@@ -88,7 +89,10 @@ bool Consumer::TakeMore(std::size_t count, milliseconds wait) {
 }
 
 void Consumer::Release() {
-  for (auto* message : std::span(messages_).first(taken_)) rd_kafka_message_destroy(message);
+  for (std::size_t i = 0; i < taken_; ++i) {
+    PrefetchAhead(std::span(messages_).first(taken_), i);
+    rd_kafka_message_destroy(messages_[i]);
+  }
   taken_ = 0;
   taken_bytes_ = 0;
 }

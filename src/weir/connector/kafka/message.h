@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "weir/format/record.h"
@@ -16,6 +17,15 @@ namespace weir::kafka {
 inline std::optional<std::string_view> Bytes(const void* data, std::size_t size) {
   if (data == nullptr) return std::nullopt;
   return std::string_view(static_cast<const char*>(data), size);
+}
+
+/// Another thread wrote the messages, so a loop over them would wait for memory at each.
+inline void PrefetchAhead(std::span<rd_kafka_message_t* const> messages, std::size_t index) {
+  constexpr std::size_t kAhead = 12;
+  if (index + kAhead >= messages.size()) return;
+  // librdkafka keeps the timestamp and the epoch just behind.
+  const auto* const message = reinterpret_cast<const char*>(messages[index + kAhead]);
+  for (const int distance : {0, 64, 128, 192}) __builtin_prefetch(message + distance);
 }
 
 inline Record ToRecord(const rd_kafka_message_t& message) {

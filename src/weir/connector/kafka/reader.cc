@@ -120,7 +120,10 @@ class KafkaReader final : public Reader {
 
   /// Fills the chunk. What came before a fault is good, so the fault waits for the next Read().
   void Collect() {
-    for (rd_kafka_message_t* message : consumer_->Take()) {
+    const std::span<rd_kafka_message_t* const> messages = consumer_->Take();
+    for (std::size_t i = 0; i < messages.size(); ++i) {
+      PrefetchAhead(messages, i);
+      const rd_kafka_message_t* const message = messages[i];
       if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) [[likely]] {
         TakeRecord(*message);
       } else {
