@@ -64,7 +64,8 @@ fuzz: ## Run each fuzzer for FUZZ_SECONDS, under ASan and UBSan
 	@$(IN_FUZZ_ENV) $(IN_BUILD_ENV) tools/build.sh fuzz fuzzers
 	@$(IN_FUZZ_ENV) $(IN_TEST_ENV) python -m tools.fuzz $(FUZZ_SECONDS)
 
-bench: build ## Measure weir beside its peers; ARGS=files, fluss, upkeep or validate for one part
+bench: ## Measure weir beside its peers; ARGS=--help lists the parts
+	@$(IN_BUILD_ENV) tools/build.sh $(PRESET) weir parse_floor
 	@PYTHONPATH=tests $(IN_TEST_ENV) python -m bench $(ARGS)
 
 format: ## Format the C++ and Python in FILES

@@ -1,110 +1,185 @@
-"""Lands the `orders` workload from files with weir and with DuckDB, and prints the ratios."""
+"""Lands the workloads from files, with weir and with DuckDB, on one thread and on two."""
 
+import json
 import shutil
-import subprocess
 import sys
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
+from typing import Protocol
 
-from bench import inputs, orders
-from bench.measure import Measurement, judge, measure, measure_weir
+from pyiceberg.table import StaticTable
 
-SPEED_TARGET = 1.3
+from bench.measure import Measurement, measure, measure_weir
+from bench.report import Result, judge, judge_bytes, judge_ratio, show
+from bench.rows import RowCheck
+from bench.workloads import transcode
+from bench.workloads.orders import ORDERS
+from bench.workloads.workload import Workload
+
+ORDERS_TARGET = 2
+SCALING_TARGET = 1.8
+BAD_RECORDS_TARGET = 0.9
 MEMORY_TARGET_MIB = 256
 THREAD_COUNTS = (1, 2)
 LONG_RUN_COPIES = 10
 
+_LOCATION = {"catalog": "hadoop", "warehouse": "warehouse", "database": "bench", "table": "rows"}
+_BINDING = {"platform": "local", "format": "iceberg", "location": _LOCATION}
 
-def run_weir(name: str, source: Path, warehouse: Path, threads: int, records: int) -> Measurement:
-    shutil.rmtree(warehouse, ignore_errors=True)
-    flags = [
-        *inputs.weir_arguments(name, source),
-        f"--warehouse={warehouse}",
-        f"--threads={threads}",
+
+class Engine(Protocol):
+    def run(self, output: Path, threads: int) -> Measurement: ...
+
+    def check(self, output: Path) -> None: ...
+
+
+@dataclass
+class Weir:
+    arguments: Sequence[str]
+    records: int
+    rows: RowCheck
+    has_every_offset: bool = True
+
+    def run(self, output: Path, threads: int) -> Measurement:
+        flags = [f"--warehouse={output}", f"--threads={threads}"]
+        return measure_weir([*self.arguments, *flags], threads, self.records)
+
+    def check(self, output: Path) -> None:
+        table = StaticTable.from_metadata(str(output / "bench/rows"))
+        self.rows.of_table(table, offsets=self.records if self.has_every_offset else None)
+
+
+@dataclass
+class DuckDb:
+    workload: Workload
+    rows: RowCheck
+
+    def run(self, output: Path, threads: int) -> Measurement:
+        peer = [sys.executable, "-m", "bench.duckdb_peer", self.workload.duckdb_query()]
+        result = measure([*peer, self.workload.file(), output, str(threads)], threads)
+        seconds, cpu_seconds = map(float, result.stdout.split())
+        return replace(result, seconds=seconds, cpu_seconds=cpu_seconds)
+
+    def check(self, output: Path) -> None:
+        self.rows.of_folder(output)
+
+
+def weir_arguments(workload: Workload, source: Path, scratch: Path) -> list[str]:
+    contract = scratch / f"{workload.name}.json"
+    contract.write_text(json.dumps(workload.contract(_BINDING, {})))
+    return [str(contract), f"--input={source}"]
+
+
+def _in_binary(source: Path, format_: Mapping[str, object]) -> list[str]:
+    settings = [f"source.file.path={source}", f"source.schema.format={json.dumps(format_)}"]
+    return [str(transcode.PIPELINE), *(f"--set={setting}" for setting in settings)]
+
+
+def _with_bad_records(orders: Workload, scratch: Path) -> Weir:
+    """One record in a hundred is cut off, lacks its id, or has a price that is no number."""
+    spoil = [
+        lambda line: line[: len(line) // 2] + b"\n",
+        lambda line: line.replace(b'"event_id"', b'"event"'),
+        lambda line: line.replace(b'"price":', b'"price":"free","was":'),
     ]
-    return measure_weir(flags, threads, records)
+    mixed, good = scratch / "mixed.jsonl", scratch / "good.jsonl"
+    with orders.file().open("rb") as lines, mixed.open("wb") as out, good.open("wb") as kept:
+        for number, line in enumerate(lines):
+            is_bad = number % 100 == 50
+            out.write(spoil[number % len(spoil)](line) if is_bad else line)
+            kept.write(b"" if is_bad else line)
+    rows = RowCheck(orders, good)
+    good.unlink()
+    arguments = [*weir_arguments(orders, mixed, scratch), "--bad-data=drop"]
+    return Weir(arguments, orders.records, rows, has_every_offset=False)
 
 
-def run_duckdb(source: Path, folder: Path, threads: int) -> Measurement:
-    shutil.rmtree(folder, ignore_errors=True)
-    peer = [sys.executable, "-m", "bench.duckdb_peer"]
-    result = measure([*peer, source, folder, str(threads)], threads)
-    return replace(result, seconds=float(result.stdout))
+def _engines(workload: Workload, scratch: Path) -> dict[str, Engine]:
+    source, records, rows = workload.file(), workload.records, RowCheck(workload)
+    engines: dict[str, Engine] = {
+        "weir": Weir(weir_arguments(workload, source, scratch), records, rows),
+        "DuckDB": DuckDb(workload, rows),
+    }
+    if workload.name != ORDERS.name:
+        return engines
+    proto = {"compiledSchema": str(transcode.PROTO), "lengthDelimited": True}
+    avro = _in_binary(transcode.avro_file(source), {"avro": {}})
+    protobuf = _in_binary(transcode.protobuf_file(source), {"protobuf": proto})
+    return engines | {
+        "Avro": Weir(avro, records, rows),
+        "Protobuf": Weir(protobuf, records, rows),
+        "1% bad": _with_bad_records(workload, scratch),
+    }
 
 
-def median_seconds(runs: list[Measurement]) -> float:
-    return median(run.seconds for run in runs)
+def _race(workload: Workload, scratch: Path, repeats: int) -> dict[tuple[str, int], Result]:
+    engines = _engines(workload, scratch)
+    runs: dict[tuple[str, int], list[Measurement]] = {
+        (name, threads): [] for threads in THREAD_COUNTS for name in engines
+    }
+    written = {}
+    output = scratch / "output"
+    # They take turns, so that a change in the machine's load falls on all.
+    for turn in range(repeats):
+        for (name, threads), measured in runs.items():
+            measured.append(engines[name].run(output, threads))
+            if turn == 0:
+                engines[name].check(output)
+                sizes = (file.stat().st_size for file in output.rglob("*.parquet"))
+                written[name, threads] = sum(sizes)
+            shutil.rmtree(output)
+    return {each: Result.of_runs(runs[each], workload.records, written[each]) for each in runs}
 
 
-def print_runs(engine: str, runs: list[Measurement], records: int, output: Path) -> None:
-    seconds = [run.seconds for run in runs]
-    written = sum(file.stat().st_size for file in output.rglob("*.parquet"))
-    print(
-        f"{engine:<15}{median(seconds):6.2f} s ({min(seconds):.2f} to {max(seconds):.2f})"
-        f"{records / median(seconds):12,.0f} records/s"
-        f"{max(run.peak_mib for run in runs):6.0f} MiB peak{written / 2**20:7.1f} MiB written",
-        flush=True,
-    )
+def _judge_orders(results: Mapping[str, Result]) -> Iterator[bool]:
+    for name, target in (("Avro", 1), ("Protobuf", 1), ("1% bad", BAD_RECORDS_TARGET)):
+        speeds = results[name].by_clock, results["weir"].by_clock
+        yield judge_ratio(f"{name} against clean JSON", *speeds, target)
 
 
-def judge_memory(peak_mib: float, records: int) -> bool:
-    return judge(
-        f"Peak memory at {records:,} records is {peak_mib:.0f} MiB; "
-        f"target under {MEMORY_TARGET_MIB}",
-        peak_mib < MEMORY_TARGET_MIB,
-    )
-
-
-def compare(source: Path, scratch: Path, threads: int, records: int, repeats: int) -> list[bool]:
-    print(f"\n{threads} thread{'s' if threads > 1 else ''}", flush=True)
-    sources = {name: inputs.in_format(name, source) for name in inputs.FORMATS}
-    runs: dict[str, list[Measurement]] = {name: [] for name in (*sources, "duckdb")}
-    # They take turns, so that a change in the machine's load falls on all. The first warms up.
-    for _ in range(repeats + 1):
-        for name, file in sources.items():
-            runs[name].append(run_weir(name, file, scratch / name, threads, records))
-        runs["duckdb"].append(run_duckdb(source, scratch / "duckdb", threads))
-    for name, measured in runs.items():
-        del measured[0]
-        engine = f"weir, {name}" if name in sources else "DuckDB, json"
-        print_runs(engine, measured, records, scratch / name)
-    tables = [str(scratch / name / orders.TABLE) for name in sources]
-    check = [sys.executable, "-m", "bench.agreement", str(records), str(scratch / "duckdb")]
-    subprocess.run([*check, *tables], check=True)
-
-    def judge_speed(name: str, peer: str, target: float) -> bool:
-        ratio = median_seconds(runs[peer]) / median_seconds(runs[name])
-        return judge(f"weir on {name} is {ratio:.2f}x {peer}; target {target}x", ratio >= target)
-
-    return [
-        judge_speed("json", "duckdb", SPEED_TARGET),
-        judge_speed("avro", "json", 1),
-        judge_speed("protobuf", "json", 1),
-        judge_memory(max(run.peak_mib for name in sources for run in runs[name]), records),
-    ]
-
-
-def check_long_run(source: Path, scratch: Path, threads: int, records: int) -> bool:
-    copies = scratch / f"copies-{threads}"
+def _judge_long_run(orders: Workload, scratch: Path) -> bool:
+    copies = scratch / "copies"
     copies.mkdir()
     for index in range(LONG_RUN_COPIES):
-        (copies / f"{index}.jsonl").hardlink_to(source)
-    total = records * LONG_RUN_COPIES
-    return judge_memory(
-        run_weir("json", copies, scratch / "warehouse", threads, total).peak_mib, total
-    )
+        (copies / f"{index}.jsonl").hardlink_to(orders.file())
+    total, threads = orders.records * LONG_RUN_COPIES, THREAD_COUNTS[-1]
+    flags = [f"--warehouse={copies}.out", f"--threads={threads}"]
+    peak = measure_weir([*weir_arguments(orders, copies, scratch), *flags], threads, total).peak_mib
+    claim = f"Peak memory at {total:,} records is {peak:.0f} MiB; target under {MEMORY_TARGET_MIB}"
+    return judge(claim, peak < MEMORY_TARGET_MIB)
 
 
-def run(cache: Path, scratch: Path, records: int = 2_000_000, repeats: int = 9) -> list[bool]:
-    source = orders.input_file(cache, records)
-    print(
-        f"orders: {records:,} records of {source.stat().st_size / records:.0f} bytes, "
-        f"beside DuckDB {version('duckdb')}; medians of {repeats} runs"
-    )
-    verdicts = []
+def _compare(workload: Workload, scratch: Path, repeats: int) -> Iterator[bool]:
+    size = workload.file().stat().st_size / workload.records
+    print(f"\n{workload.name}: {workload.records:,} records of {size:.0f} bytes", flush=True)
+    raced = _race(workload, scratch, repeats)
+    is_orders = workload.name == ORDERS.name
     for threads in THREAD_COUNTS:
-        verdicts += compare(source, scratch, threads, records, repeats)
-        verdicts.append(check_long_run(source, scratch, threads, records))
-    return verdicts
+        results = {name: result for (name, count), result in raced.items() if count == threads}
+        for name, result in results.items():
+            show(f"{name}, {threads} thread{'s' * (threads > 1)}", result)
+        speeds = results["weir"].by_clock, results["DuckDB"].by_clock
+        yield judge_ratio("weir against DuckDB", *speeds, ORDERS_TARGET if is_orders else 1)
+        # Of a key's changes DuckDB writes only the last, since it has all of the file before it.
+        if not workload.key:
+            yield judge_bytes(results["weir"], {"DuckDB": results["DuckDB"]})
+        if is_orders:
+            yield from _judge_orders(results)
+    one, two = (raced["weir", threads].by_clock for threads in THREAD_COUNTS)
+    if workload.key:
+        print(
+            f"Two threads against one is {median(two) / median(one):.2f}x; one worker keeps order"
+        )
+    else:
+        yield judge_ratio("Two threads against one", two, one, SCALING_TARGET)
+    if is_orders:
+        yield _judge_long_run(workload, scratch)
+
+
+def run(workloads: Sequence[Workload], scratch: Path, repeats: int = 5) -> list[bool]:
+    print(f"From files, beside DuckDB {version('duckdb')}; medians of {repeats} runs")
+    in_json = (workload for workload in workloads if not workload.avro)
+    return [met for workload in in_json for met in _compare(workload, scratch, repeats)]

@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import median
 from typing import Self
 
-from bench.measure import judge, measure_weir
+from bench.measure import measure_weir
+from bench.report import judge
 from testbed.fluss import Fluss
 from testbed.fluss_java import OPEN_NIO
 from testbed.fluss_table import FlussTable

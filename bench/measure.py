@@ -1,15 +1,16 @@
-"""Runs one process, and measures it."""
+"""Measures processes."""
 
 import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 WEIR = os.environ.get("WEIR_BINARY", "build/release/weir")
+ALL_CORES = len(os.sched_getaffinity(0))
 
 
 @dataclass(frozen=True)
@@ -21,28 +22,14 @@ class Measurement:
 
 
 def measure(command: Sequence[str | os.PathLike[str]], cores: int) -> Measurement:
-    """Confines the process to `cores` cores, so that helper threads get no free ride.
-
-    A child's peak memory starts at its parent's, so this process must import nothing large.
-    """
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
-    with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command,
-            stdout=stdout,
-            stderr=stderr,
-            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        stdout.seek(0)
-        stderr.seek(0)
-        if process.returncode != 0:
-            sys.exit(f"{command[0]} exited with {process.returncode}:\n{stderr.read()}")
-        cpu_seconds = usage.ru_utime + usage.ru_stime
-        return Measurement(seconds, cpu_seconds, usage.ru_maxrss / 1024, stdout.read())
+    """Confines the process to `cores` cores, so that helper threads get no free ride."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        stopwatch = [sys.executable, "-m", "bench.stopwatch", report.name, str(cores)]
+        done = subprocess.run([*stopwatch, *command], capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stderr}{done.stdout}")
+        seconds, cpu_seconds, peak_mib = json.load(report)
+        return Measurement(seconds, cpu_seconds, peak_mib, done.stdout)
 
 
 def measure_weir(arguments: Sequence[str], cores: int, records: int) -> Measurement:
@@ -54,6 +41,16 @@ def measure_weir(arguments: Sequence[str], cores: int, records: int) -> Measurem
     return result
 
 
-def judge(claim: str, met: bool) -> bool:
-    print(f"{claim}: {'met' if met else 'MISSED'}", flush=True)
-    return met
+def cpu_seconds(pids: Iterable[int]) -> float:
+    """What running processes have used so far, in all their threads."""
+    stats = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
+    return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+
+
+def take_peak_mib(pids: Iterable[int]) -> float:
+    """The sum of running processes' peaks since the last call."""
+    total = 0
+    for pid in pids:
+        total += int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0])
+        Path(f"/proc/{pid}/clear_refs").write_text("5")
+    return total / 1024

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, median
 
-from bench.measure import WEIR, judge
+from bench.measure import WEIR
+from bench.report import judge
 
 COMMITS = 5_000
 EARLY = 200

@@ -5,7 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.measure import WEIR, Measurement, judge, measure
+from bench.measure import WEIR, Measurement, measure
+from bench.report import judge
 
 TARGET = 20
 REPEATS = 21

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from testbed.flink_jobs import ENDED, FlinkError, Job, ask, poll
-from testbed.flink_servers import SECRETS, TIME_ZONE, FlinkProcess, local_configuration
+from testbed.flink_servers import SECRETS, TIME_ZONE, FlinkProcess, JvmSettings, local_configuration
 from testbed.process import HOST, free_port
 from testbed.s3 import S3
 
@@ -83,11 +83,11 @@ class _Cluster:
         return [Job(self.rest_url, job["jid"]) for job in jobs]
 
     def _add_task_managers(
-        self, count: int, configuration: Mapping[str, Any], env: Mapping[str, str] | None = None
+        self, count: int, configuration: Mapping[str, Any], **options: Any
     ) -> None:
         self._task_managers = count
         self._processes += [
-            FlinkProcess(self.folder / f"tasks-{number}", _TASK_MANAGER, configuration, env=env)
+            FlinkProcess(self.folder / f"tasks-{number}", _TASK_MANAGER, configuration, **options)
             for number in range(count)
         ]
 
@@ -100,25 +100,34 @@ class _Cluster:
 
 
 class SessionCluster(_Cluster):
-    """Has two task managers, and spreads each job over both."""
+    """Spreads each job over its task managers, which `jvm` is for."""
 
-    def __init__(self, folder: Path, s3: S3, slots: int = 8) -> None:
+    def __init__(
+        self, folder: Path, s3: S3, task_managers: int = 2, jvm: JvmSettings | None = None
+    ) -> None:
         self.s3 = s3
         self.gateway_port = free_port()
         self.gateway_url = f"http://{HOST}:{self.gateway_port}"
         configuration = local_configuration(s3) | {
             "sql-gateway.endpoint.rest.port": self.gateway_port,
-            "taskmanager.numberOfTaskSlots": slots,
+            "taskmanager.numberOfTaskSlots": 8,
             "taskmanager.load-balance.mode": "SLOTS",
         }
         super().__init__(folder, configuration)
         manager = "runtime.entrypoint.StandaloneSessionClusterEntrypoint"
         gateway = "table.gateway.SqlGateway"
+        self._gateway = FlinkProcess(
+            folder / "gateway", gateway, configuration, port=self.gateway_port
+        )
         self._processes += [
             FlinkProcess(folder / "jobs", manager, configuration, port=self.rest_port),
-            FlinkProcess(folder / "gateway", gateway, configuration, port=self.gateway_port),
+            self._gateway,
         ]
-        self._add_task_managers(2, configuration)
+        self._add_task_managers(task_managers, configuration, jvm=jvm)
+
+    def working_pids(self) -> list[int]:
+        """Those of the job manager and the task managers."""
+        return [process.pid for process in self._processes if process is not self._gateway]
 
 
 class Application(_Cluster):
@@ -155,7 +164,7 @@ class Application(_Cluster):
         )
         self.log = manager.log
         self._processes.append(manager)
-        self._add_task_managers(1, configuration, env)
+        self._add_task_managers(1, configuration, env=env)
 
     def job(self) -> Job:
         """Waits until the program has submitted it."""

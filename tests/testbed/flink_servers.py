@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,13 @@ def gateway_jar() -> Path:
     return _added_jar(_GATEWAY_JAR)
 
 
+@dataclass(frozen=True)
+class JvmSettings:
+    heap_megabytes: int = 1024
+    # They beat the testbed's own.
+    options: Sequence[str] = ()
+
+
 class FlinkProcess(Server):
     """Runs the class `main`, below org.apache.flink. It is ready once `port`, if any, listens."""
 
@@ -98,8 +106,10 @@ class FlinkProcess(Server):
         port: int | None = None,
         arguments: Sequence[str] = (),
         env: Mapping[str, str] | None = None,
+        jvm: JvmSettings | None = None,
     ) -> None:
         super().__init__(folder)
+        self._jvm = jvm or JvmSettings()
         self._main, self._port, self._arguments, self._env = main, port, arguments, env or {}
         (folder / "config.yaml").write_text(yaml.safe_dump(dict(configuration)))
         for place, jar in (("opt", _GATEWAY_JAR), ("plugins/s3", _S3_JAR)):
@@ -115,13 +125,15 @@ class FlinkProcess(Server):
             f"-Duser.timezone={TIME_ZONE}",
             # With less, loading the classes costs several full collections.
             *("-XX:MetaspaceSize=256m", "-Xmn96m"),
+            *self._jvm.options,
         ]
         jars = _library()
         arguments = ["--configDir", str(self.folder), *self._arguments]
         if self._main.endswith("SqlGateway"):
             jars, arguments = [*jars, gateway_jar()], []
         classes = ":".join(map(str, jars))
-        command = jvm_command(classes, f"org.apache.flink.{self._main}", 1024, options)
+        main = f"org.apache.flink.{self._main}"
+        command = jvm_command(classes, main, self._jvm.heap_megabytes, options)
         self._launch([*command, *arguments], self._is_ready, self._environment())
 
     def check_alive(self) -> None:

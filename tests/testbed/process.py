@@ -86,6 +86,11 @@ class Server(ABC):
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_process": None}
 
+    @property
+    def pid(self) -> int:
+        assert self._process is not None
+        return self._process.pid
+
     @abstractmethod
     def start(self) -> None:
         """Returns once the server answers."""

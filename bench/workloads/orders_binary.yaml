@@ -1,4 +1,4 @@
-# The job of orders.yaml, from a file of Avro or Protobuf. The benchmark sets the path and format.
+# The job of orders.py, from a file of Avro or Protobuf. The benchmark sets the path and format.
 weir: 1
 name: bench.orders
 source:
@@ -25,4 +25,4 @@ mapping:
     - { name: sku, from: item.sku }
     - { name: price, from: item.price }
 sink:
-  iceberg: { catalog: hadoop, warehouse: warehouse, database: bench, table: order_items }
+  iceberg: { catalog: hadoop, warehouse: warehouse, database: bench, table: rows }
