@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "weir/base/result.h"
+#include "weir/base/short_bytes.h"
 
 // What the readers of a log batch's parts share.
 
@@ -20,9 +20,7 @@ inline std::unexpected<Error> Unreadable(std::string reason) {
 /// A little-endian number that lies within `bytes`, aligned or not.
 template <typename T>
 T LoadAt(std::string_view bytes, std::size_t position) {
-  T value;
-  std::memcpy(&value, bytes.data() + position, sizeof(T));
-  return value;
+  return weir::LoadAt<T>(bytes.data() + position);
 }
 
 }  // namespace weir::fluss

@@ -3,8 +3,9 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <cstring>
 #include <string>
+
+#include "weir/base/short_bytes.h"
 
 // Little-endian numbers, as batches, rows and keys hold them.
 
@@ -18,7 +19,7 @@ void AppendFixed(T value, std::string& out) {
 /// Over bytes that are there.
 template <typename T>
 void StoreAt(std::string& bytes, std::size_t position, T value) {
-  std::memcpy(&bytes[position], &value, sizeof(T));
+  weir::StoreAt(&bytes[position], value);
 }
 
 }  // namespace weir::fluss
