@@ -4,14 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "weir/base/limits.h"
 #include "weir/base/result.h"
 #include "weir/document/node.h"
 
 namespace weir {
-
-/// Each counts what aliases expand to.
-inline constexpr int kMaxDocumentDepth = 256;
-inline constexpr std::int64_t kMaxDocumentValues = 200'000;
 
 enum class Syntax : std::uint8_t { kYaml, kJson };
 

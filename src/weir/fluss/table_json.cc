@@ -17,7 +17,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kMaxInt = std::numeric_limits<int>::max();
-constexpr int kMaxTimePrecision = 9;
 /// Well above what a cluster allows by default.
 constexpr int kMaxBuckets = 1 << 20;
 

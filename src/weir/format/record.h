@@ -6,12 +6,9 @@
 #include <string_view>
 #include <utility>
 
-#include "weir/base/units.h"
+#include "weir/base/limits.h"
 
 namespace weir {
-
-/// A larger record is a bad record. A source need keep only this many of its bytes, and one more.
-inline constexpr std::int64_t kMaxRecordBytes = 128 * kMiB;
 
 struct RecordHeader {
   std::string_view key;

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "weir/base/diagnostic.h"
+#include "weir/base/limits.h"
 
 namespace weir {
 
-/// A top-level column has depth 0, and each child adds 1.
-inline constexpr int kMaxNestingDepth = 32;
 inline constexpr int kMaxDecimalPrecision = 38;
+inline constexpr int kMaxTimePrecision = 9;
 inline constexpr int kUInt64Digits = 20;
 
 enum class TypeKind : std::uint8_t {

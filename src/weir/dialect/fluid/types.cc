@@ -19,7 +19,6 @@ namespace {
 
 constexpr int kDefaultScale = 9;
 constexpr int kDefaultTimePrecision = 6;
-constexpr int kMaxTimePrecision = 9;
 constexpr int kFloatBits = std::numeric_limits<float>::digits;
 constexpr int kDoubleBits = std::numeric_limits<double>::digits;
 constexpr int kLargestNumber = std::numeric_limits<int>::max();

@@ -12,7 +12,6 @@ namespace {
 
 constexpr int kDefaultDecimalPrecision = 10;
 constexpr int kDefaultTimestampPrecision = 6;
-constexpr int kMaxTimePrecision = 9;
 
 using Parameters = std::vector<int>;
 
