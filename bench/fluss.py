@@ -6,7 +6,6 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
-from typing import Self
 
 from bench.measure import measure_weir
 from bench.report import judge
@@ -14,7 +13,7 @@ from testbed.fluss import Fluss
 from testbed.fluss_java import OPEN_NIO
 from testbed.fluss_table import FlussTable
 from testbed.jvm import class_path
-from testbed.process import spawn
+from testbed.process import LineProgram
 
 TARGET = 3
 WARM_UP_TURNS = 2
@@ -47,11 +46,11 @@ JAVA_SETTINGS = ["netty.client.num-network-threads=1"]
 _HERE = Path(__file__).parent
 
 
-class JavaPeer:
-    """One JVM for all turns, so that its code is compiled. It runs within a `with` block."""
+class JavaPeer(LineProgram):
+    """One JVM for all turns, so that its code is compiled."""
 
     def __init__(self, cluster: Fluss, workload: Path) -> None:
-        self._command = [
+        command = [
             "java",
             *JVM_OPTIONS,
             OPEN_NIO,
@@ -62,21 +61,11 @@ class JavaPeer:
             f"bootstrap.servers={cluster.bootstrap_servers}",
             *JAVA_SETTINGS,
         ]
-
-    def __enter__(self) -> Self:
-        self._process = spawn(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        self._process.communicate()
+        super().__init__(command)
 
     def cpu_seconds(self, action: str, table: FlussTable) -> float:
-        assert self._process.stdin is not None
-        assert self._process.stdout is not None
-        self._process.stdin.write(f"{action} {table.database} {table.name}\n".encode())
-        self._process.stdin.flush()
-        return float(self._process.stdout.readline() or sys.exit(f"Java's {action} failed"))
+        answer = self.answer(f"{action} {table.database} {table.name}")
+        return float(answer or sys.exit(f"Java's {action} failed"))
 
 
 def run_job(job: str, cluster: Fluss, table: FlussTable, path: Path, rows: int) -> float:

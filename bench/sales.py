@@ -3,8 +3,9 @@
 import sys
 from pathlib import Path
 
-import duckdb
 import pyarrow.parquet
+
+from bench.rows import connect
 
 _ROWS = """
 SELECT id, (hash(id, 1) % 200000)::INTEGER AS customer, (hash(id, 2) % 20000)::INTEGER AS item,
@@ -23,15 +24,9 @@ SELECT (SELECT count(*) FROM (FROM written EXCEPT ALL FROM landed))
 """
 
 
-def _connect() -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect()
-    connection.execute("SET enable_progress_bar = false")
-    return connection
-
-
 def write(rows: int, folder: Path) -> None:
     """As Parquet for weir, and for FlussPeer.java as a bare array for each column of numbers."""
-    connection = _connect()
+    connection = connect()
     numbers = connection.sql(_ROWS, params={"rows": rows}).to_arrow_table().combine_chunks()
     for name in numbers.column_names:
         column = numbers[name].chunk(0)
@@ -46,7 +41,7 @@ def write(rows: int, folder: Path) -> None:
 
 def check(folder: Path, landed: Path) -> None:
     files = {"written": str(folder / "sales.parquet"), "landed": f"{landed}/**/*.parquet"}
-    [(differences,)] = _connect().execute(_DIFFERENCES, files).fetchall()
+    [(differences,)] = connect().execute(_DIFFERENCES, files).fetchall()
     if differences:
         sys.exit(f"weir's scan and the input disagree on {differences:,} rows")
 

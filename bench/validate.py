@@ -1,12 +1,12 @@
 """`weir validate` beside `fluid validate`, each as one whole process."""
 
 import statistics
-import subprocess
 import sys
 from pathlib import Path
 
 from bench.measure import WEIR, Measurement, measure
 from bench.report import judge
+from testbed.environments import OFFLINE, folder_of_environment
 
 TARGET = 20
 REPEATS = 21
@@ -14,21 +14,14 @@ FOLDER = Path(__file__).parent
 # data-product-forge 0.23.0 knows no 0.7.7.
 CONTRACTS = {"weir": FOLDER / "validate_0.7.7.yaml", "fluid": FOLDER / "validate_0.7.6.yaml"}
 SUCCESS = {"weir": "valid, 1 pipeline", "fluid": "Valid FLUID contract"}
-NO_NETWORK = ["unshare", "--user", "--map-root-user", "--net"]
-
-
-def find_fluid() -> str:
-    in_environment = [FOLDER.parent / "tools/in_environment.sh", FOLDER / "fluid-environment.yml"]
-    return subprocess.check_output([*in_environment, "sh", "-c", "command -v fluid"], text=True)[
-        :-1
-    ]
 
 
 def run(scratch: Path, repeats: int) -> list[bool]:
+    fluid = str(folder_of_environment(FOLDER / "fluid-environment.yml") / "bin/fluid")
     commands = {
         "weir": [WEIR, "validate"],
         # It keeps a cache in the home folder.
-        "fluid": [*NO_NETWORK, "env", f"HOME={scratch}", find_fluid(), "validate", "--offline"],
+        "fluid": [*OFFLINE, "env", f"HOME={scratch}", fluid, "validate", "--offline"],
     }
     print(f"\nvalidate: medians of {repeats} runs", flush=True)
     runs: dict[str, list[Measurement]] = {name: [] for name in commands}

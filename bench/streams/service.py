@@ -16,9 +16,9 @@ from bench.rows import RowCheck, connect, local_copy
 from bench.streams.commits import added_rows, snapshots
 from bench.streams.site import PARTITIONS, PRODUCER, Site, Topic, send
 from bench.workloads.workload import Workload
-from testbed.flink_jobs import poll
 from testbed.process import spawn
 from testbed.tables import RestTable
+from testbed.waiting import poll
 
 MEMORY_TARGET_MIB = 200
 # What the allocator's luck may add to "the same" memory.

@@ -3,15 +3,14 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
 from typing import Any
 
+from bench.workloads import values
 from bench.workloads.workload import OFFSET, Reshaping, Workload
 
 COUNTRIES = ("BR", "DE", "FR", "GB", "IN", "JP", "NG", "US")
 CHANNELS = ("web", "android", "ios", "store", "partner")
 CAMPAIGNS = ("none", "spring-sale", "newsletter-weekly", "loyalty-gold", "back-to-school")
-FIRST_EVENT = datetime(2026, 3, 1)
 
 
 def _item(rng: random.Random) -> str:
@@ -23,11 +22,10 @@ def _item(rng: random.Random) -> str:
 
 
 def _record(rng: random.Random, index: int) -> str:
-    time = FIRST_EVENT + timedelta(milliseconds=7 * index)
     items = ",".join(_item(rng) for _ in range(rng.randint(1, 5)))
     return (
-        f'{{"event_id":"{rng.getrandbits(128):032x}",'
-        f'"event_time":"{time.isoformat(timespec="milliseconds")}Z",'
+        f'{{"event_id":"{values.token(rng, 32)}",'
+        f'"event_time":"{values.moment(7 * index)}",'
         f'"customer":{{"id":"C-{rng.randrange(200_000):06}",'
         f'"country":"{rng.choice(COUNTRIES)}"}},'
         f'"attributes":{{"channel":"{rng.choice(CHANNELS)}",'

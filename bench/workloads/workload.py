@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from bench.workloads import values
 from bench.workloads.notation import Fields, contract_columns, in_duckdb
 from testbed.cache import cache_folder
 
@@ -50,8 +51,9 @@ class Workload:
         return self.reshaping.output if self.reshaping else self.source_columns
 
     def file(self) -> Path:
-        """It is made once for each version of the module that writes it."""
-        recipe = Path(inspect.getfile(self.make_lines)).read_bytes()
+        """It is made once for each version of the modules that write it."""
+        modules = (inspect.getfile(self.make_lines), inspect.getfile(values))
+        recipe = b"".join(Path(module).read_bytes() for module in modules)
         name = f"{self.make_lines.__name__}-{hashlib.sha256(recipe).hexdigest()[:12]}"
         return made_file(
             cache_folder() / f"bench/{name}-{self.records}.jsonl",

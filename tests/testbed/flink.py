@@ -8,22 +8,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from testbed.flink_jobs import ENDED, FlinkError, Job, ask, poll
-from testbed.flink_servers import SECRETS, TIME_ZONE, FlinkProcess, JvmSettings, local_configuration
+from testbed.flink_jobs import ENDED, FlinkError, Job, ask
+from testbed.flink_servers import FlinkProcess, JvmSettings, local_configuration
 from testbed.process import HOST, free_port
 from testbed.s3 import S3
-
-__all__ = [
-    "SECRETS",
-    "SQL_DRIVER",
-    "TIME_ZONE",
-    "Application",
-    "Flink",
-    "FlinkError",
-    "Job",
-    "SessionCluster",
-    "split_script",
-]
+from testbed.waiting import poll
 
 SQL_DRIVER = "org.apache.flink.table.runtime.application.SqlDriver"
 

@@ -1,7 +1,6 @@
 """A Flink job, seen through the REST API of its cluster."""
 
 import json
-import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from typing import Any
 
 from testbed.process import START_SECONDS
 from testbed.s3 import BUCKET
+from testbed.waiting import poll
 
 ENDED = ("FINISHED", "CANCELED", "FAILED")
 
@@ -17,10 +17,6 @@ _WITHOUT_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 class FlinkError(Exception):
     """Its text is Flink's stack trace."""
-
-    @property
-    def root_cause(self) -> str:
-        return str(self).rpartition("Caused by: ")[2].partition("\n\tat ")[0]
 
 
 def ask(url: str, body: Any = None, method: str | None = None) -> Any:
@@ -33,17 +29,6 @@ def ask(url: str, body: Any = None, method: str | None = None) -> Any:
     except urllib.error.HTTPError as error:
         with error:
             raise FlinkError("\n".join(json.load(error)["errors"])) from None
-
-
-def poll[T](check: Callable[[], T | None], what: str) -> T:
-    deadline = time.monotonic() + START_SECONDS
-    pause = 0.05
-    while not (result := check()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"waited in vain for {what}")
-        time.sleep(pause)
-        pause = min(pause * 1.5, 0.4)
-    return result
 
 
 class Job:
@@ -112,11 +97,6 @@ class Job:
             return result
 
         return poll(check_while_well, f"a check beside {self}")
-
-    def wait_for_failure(self) -> str:
-        """Its first stack trace, whether or not it restarts."""
-        self.wait("RUNNING", "RESTARTING", "FAILED")
-        return self.until(self.exceptions)[-1]
 
     def wait_for_checkpoint(self) -> str:
         """The path of one that begins after this call."""

@@ -1,7 +1,6 @@
 """The processes of Apache Flink, started as its own scripts would, on 127.0.0.1 only."""
 
 import os
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,6 +10,7 @@ from typing import Any
 import yaml
 
 from testbed import kafka, registry, s3
+from testbed.environments import folder_of_environment
 from testbed.jvm import jars_of, jvm_command
 from testbed.process import HOST, Server, free_port, is_listening
 
@@ -31,7 +31,6 @@ SECRETS = {
 }
 
 _PROJECT = Path(__file__).parent / "java/flink"
-_IN_ENVIRONMENT = Path(__file__).parents[2] / "tools/in_environment.sh"
 _GATEWAY_JAR = "flink-sql-gateway"
 _S3_JAR = "flink-s3-fs-hadoop"
 _OPENED = [
@@ -168,10 +167,9 @@ class FlinkProcess(Server):
 @cache
 def _library() -> list[Path]:
     """A job image's lib folder, in the order of Flink's scripts: by name, and flink-dist last."""
-    command = [str(_IN_ENVIRONMENT), f"{_PROJECT}/environment.yml", "printenv", "CONDA_PREFIX"]
-    prefix = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    prefix = folder_of_environment(_PROJECT / "environment.yml")
     jars = [
-        *Path(prefix).glob("lib/python3.12/site-packages/pyflink/lib/*.jar"),
+        *prefix.glob("lib/python3.12/site-packages/pyflink/lib/*.jar"),
         *(jar for jar in _added_jars() if not jar.name.startswith((_GATEWAY_JAR, _S3_JAR))),
     ]
     return sorted(jars, key=lambda jar: (jar.name.startswith("flink-dist"), jar.name))

@@ -1,48 +1,24 @@
 """Apache Iceberg's Java library as a second reader, and as the other engine that shares a table."""
 
 import json
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
-from subprocess import PIPE
-from typing import Any, Self
+from typing import Any
 from uuid import UUID
 
 from pyiceberg.schema import Schema
 
 from testbed.jvm import java_command
-from testbed.process import spawn
+from testbed.process import LineProgram
 from testbed.tables import IcebergTable, LocalTable, Row
 
 type Where = Mapping[str, Any] | None
 
 
-class IcebergJvm:
-    """Runs TableTool.java within a `with` block, and answers one line at a time."""
-
-    def __init__(self, log: Path) -> None:
-        self._log = log
-        self._lock = threading.Lock()
-
-    def __enter__(self) -> Self:
-        command = java_command("iceberg", "TableTool", heap_megabytes=1024)
-        with self._log.open("ab") as log:
-            self._process = spawn(command, stdin=PIPE, stdout=PIPE, stderr=log)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        self._process.communicate()
-
-    def answer(self, request: str) -> bytes:
-        assert self._process.stdin is not None
-        assert self._process.stdout is not None
-        with self._lock:
-            self._process.stdin.write(request.encode() + b"\n")
-            self._process.stdin.flush()
-            return self._process.stdout.readline() or b'{"error": "the JVM has ended"}'
+def iceberg_jvm(log: Path) -> LineProgram:
+    return LineProgram(java_command("iceberg", "TableTool", heap_megabytes=1024), log)
 
 
 class IcebergJava:
@@ -105,7 +81,8 @@ class IcebergJava:
 
     def _ask(self, table: IcebergTable, action: str, **arguments: Any) -> Any:
         request = {"action": action, **table.java_address(), **arguments}
-        reply = json.loads(self._answer(json.dumps(request, default=_encode)))
+        answer = self._answer(json.dumps(request, default=_encode))
+        reply = json.loads(answer) if answer else {"error": "the JVM has ended"}
         if "error" in reply:
             raise RuntimeError(f"Iceberg's Java library failed: {reply['error']}")
         return reply["result"]

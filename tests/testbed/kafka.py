@@ -1,6 +1,5 @@
 """One Apache Kafka broker, with a plain listener and a SASL_SSL one."""
 
-import time
 import uuid
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -19,6 +18,7 @@ from confluent_kafka.cimpl import NewPartitions, NewTopic
 from testbed.certificates import make_certificates
 from testbed.jvm import java_command
 from testbed.process import HOST, Server, free_port, is_listening
+from testbed.waiting import poll
 
 USER = "weir"
 PASSWORD = "testbed-kafka-password"
@@ -166,13 +166,4 @@ class Kafka(Server):
 
 def _wait_until(condition: Callable[[], bool]) -> None:
     """The broker learns of a change a moment after the controller has confirmed it."""
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    failure = None
-    while time.monotonic() < deadline:
-        try:
-            if condition():
-                return
-        except KafkaException as error:
-            failure = error
-        time.sleep(0.02)
-    raise TimeoutError("the broker did not apply a change to a topic") from failure
+    poll(condition, "the broker to apply a change", despite=KafkaException)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from testbed.catalog import Catalog
-from testbed.iceberg_java import IcebergJvm
+from testbed.iceberg_java import iceberg_jvm
 from testbed.kafka import Kafka
 from testbed.process import HOST, free_port
 from testbed.s3 import S3
@@ -27,7 +27,7 @@ class Keeper:
             "kafka": lambda: Kafka(folder / "kafka"),
             "s3": lambda: S3(folder / "s3"),
             "catalog": lambda: Catalog(folder / "catalog", self.server("s3")),
-            "java": lambda: IcebergJvm(folder / "java.log"),
+            "java": lambda: iceberg_jvm(folder / "java.log"),
         }
         self._starter = ThreadPoolExecutor(len(self._makers))
         self._started: dict[str, Future[Any]] = {}

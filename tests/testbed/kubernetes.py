@@ -5,15 +5,15 @@ import os
 import secrets
 import ssl
 import subprocess
-import time
 import urllib.request
 from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from testbed.certificates import make_certificates
-from testbed.process import HOST, START_SECONDS, Server, free_port, is_listening
+from testbed.environments import folder_of_environment
+from testbed.process import HOST, Server, free_port, is_listening
+from testbed.waiting import poll
 
 type Manifest = dict[str, Any]
 
@@ -21,15 +21,12 @@ CONTEXT = "test"
 # Stands in for the operator's, of which it has the names. It takes any spec.
 OPEN_CRD = Path(__file__).with_name("kubernetes-open-crd.yml")
 
-_IN_ENVIRONMENT = Path(__file__).parents[2] / "tools/in_environment.sh"
 _ENVIRONMENT = Path(__file__).with_name("kubernetes-environment.yml")
 
 
-@cache
 def programs() -> Path:
     """The folder with etcd, kube-apiserver and kubectl, which is made on first use."""
-    command = [_IN_ENVIRONMENT, _ENVIRONMENT, "printenv", "CONDA_PREFIX"]
-    return Path(subprocess.check_output(list(map(str, command)), text=True).strip()) / "bin"
+    return folder_of_environment(_ENVIRONMENT) / "bin"
 
 
 class KubectlError(Exception):
@@ -128,11 +125,10 @@ class Kubernetes(Server):
     def install(self, crd: Path) -> None:
         self.kubectl("create", f"--filename={crd}")
         # `kubectl wait` fails on a CRD that has no conditions yet.
-        deadline = time.monotonic() + START_SECONDS
-        while "flinkdeployments" not in self.kubectl("api-resources", "--output=name"):
-            if time.monotonic() > deadline:
-                raise RuntimeError(f"{crd} defines no FlinkDeployment")
-            time.sleep(0.1)
+        poll(
+            lambda: "flinkdeployments" in self.kubectl("api-resources", "--output=name"),
+            f"the FlinkDeployment of {crd}",
+        )
 
     def request(self, method: str, path: str, body: Manifest | None = None) -> Any:
         """Calls the API itself, which is quicker than kubectl. A PATCH is a merge patch."""

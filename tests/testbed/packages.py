@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from testbed.cache import cache_folder, made_once
+from testbed.environments import in_environment
 
-_IN_ENVIRONMENT = Path(__file__).parents[2] / "tools/in_environment.sh"
 _NPM_ENVIRONMENT = Path(__file__).with_name("npm-environment.yml")
 
 
@@ -63,7 +63,7 @@ class PythonPackage(Package):
 
 class NpmPackage(Package):
     def _download(self, folder: Path) -> None:
-        environment = [] if shutil.which("npm") else [_IN_ENVIRONMENT, _NPM_ENVIRONMENT]
+        environment = () if shutil.which("npm") else in_environment(_NPM_ENVIRONMENT)
         pack = ["npm", "pack", "--loglevel=error", f"{self.name}@{self.version}"]
         subprocess.run([*environment, *pack], cwd=folder, check=True, stdout=subprocess.DEVNULL)
 

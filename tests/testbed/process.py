@@ -5,11 +5,12 @@ import random
 import signal
 import socket
 import subprocess
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -65,6 +66,33 @@ def paused(process: subprocess.Popen[bytes]) -> Iterator[None]:
         yield
     finally:
         process.send_signal(signal.SIGCONT)
+
+
+class LineProgram:
+    """A program that answers each line with a line. It runs within a `with` block."""
+
+    def __init__(self, command: Sequence[str | Path], log: Path | None = None) -> None:
+        self._command, self._log = command, log
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        with self._log.open("ab") if self._log else nullcontext() as log:
+            pipe = subprocess.PIPE
+            self._process = spawn(self._command, stdin=pipe, stdout=pipe, stderr=log)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.communicate()
+
+    def answer(self, request: str) -> bytes:
+        """Empty if the program has ended."""
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        with self._lock:
+            self._process.stdin.write(request.encode() + b"\n")
+            self._process.stdin.flush()
+            return bytes(self._process.stdout.readline())
 
 
 class Server(ABC):

@@ -9,7 +9,7 @@ import yaml
 
 from support import FIXTURES, contract
 from support.flink import complete_contract, flink_parameters, for_flink
-from support.odcs import OFFLINE
+from testbed.environments import OFFLINE
 
 COMPLETE = FIXTURES / "contracts/order_items.yaml"
 FIELDS = {"id": "long!", "country": "string", "at": "timestamp", "place": {"city": "string"}}

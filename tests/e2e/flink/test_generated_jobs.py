@@ -10,7 +10,7 @@ from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 
 from support import Map, Required, assert_rows, columns, contract, scale
 from support.flink import flink_parameters, for_flink
-from testbed.flink import SECRETS
+from testbed.flink_servers import SECRETS
 from testbed.gates import GlueStandIn, catalog_error
 from testbed.s3 import ACCESS_KEY, SECRET_KEY
 

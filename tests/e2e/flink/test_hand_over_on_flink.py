@@ -2,16 +2,14 @@
 
 import json
 import random
-import threading
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 
 from support import assert_rows, eventually, scale
 from support.flink import flink_parameters, for_flink
-from support.numbered import assert_holds, numbered, numbered_contract
+from support.numbered import BackgroundProducer, assert_holds, numbered, numbered_contract
 from support.records import encode
 from support.timing import PATIENCE_SECONDS
 from testbed.proxy import HttpProxy
@@ -20,26 +18,14 @@ PARTITIONS = 4
 THRIFTY = {"upkeep": {"min_snapshots": 1, "max_snapshot_age": "1ms"}}
 
 
-class TransactionalProducer:
-    """For as long as a `with` block lasts, commits numbered records, and aborts others."""
+class TransactionalProducer(BackgroundProducer):
+    """Commits numbered records, and aborts others."""
 
     def __init__(self, topic, seed):
+        super().__init__(topic)
         self.committed = 0
         self.aborted = 0
-        self._topic = topic
         self._rng = random.Random(seed)
-        self._stop = threading.Event()
-
-    def __enter__(self):
-        self._stop.clear()
-        self._thread = ThreadPoolExecutor(1)
-        self._sending = self._thread.submit(self._send)
-        return self
-
-    def __exit__(self, *_):
-        self._stop.set()
-        self._thread.shutdown()
-        self._sending.result()
 
     def _send(self):
         producer = self._topic.kafka.producer({"transactional.id": uuid.uuid4().hex})

@@ -23,19 +23,15 @@ def assert_holds(target, numbers):
     assert_rows(target.rows(), numbered(numbers))
 
 
-class LiveProducer:
-    """Sends numbered records to every partition of a topic, for as long as a `with` block lasts."""
-
-    _BATCH = 10
-    _PAUSE_SECONDS = 0.01
-    _LIMIT = 1_000_000
+class BackgroundProducer:
+    """Runs a subclass's `_send` for as long as a `with` block lasts, and then sets `_stop`."""
 
     def __init__(self, topic):
-        self.sent = 0
         self._topic = topic
         self._stop = threading.Event()
 
     def __enter__(self):
+        self._stop.clear()
         self._thread = ThreadPoolExecutor(1)
         self._sending = self._thread.submit(self._send)
         return self
@@ -44,6 +40,18 @@ class LiveProducer:
         self._stop.set()
         self._thread.shutdown()
         self._sending.result()
+
+
+class LiveProducer(BackgroundProducer):
+    """Sends numbered records to every partition of a topic."""
+
+    _BATCH = 10
+    _PAUSE_SECONDS = 0.01
+    _LIMIT = 1_000_000
+
+    def __init__(self, topic):
+        super().__init__(topic)
+        self.sent = 0
 
     def _send(self):
         kafka, name = self._topic.kafka, self._topic.name

@@ -8,19 +8,18 @@ from functools import cache
 import jsonschema
 import yaml
 
+from support.json_schemas import official_file
 from support.program import REPOSITORY
-from testbed.packages import DATA_PRODUCT_FORGE
+from testbed.environments import OFFLINE, in_environment
 
 CONTRACT_ID = "urn:shop:orders"
 ODCS = ("docs", "odcs", "--contract-id", CONTRACT_ID, "--status", "active")
 VERSION = ("--contract-version", "1.10")
-# A network of its own, which leads nowhere.
-OFFLINE = ("unshare", "--user", "--map-root-user", "--net")
-_READERS = (REPOSITORY / "tools/in_environment.sh", REPOSITORY / "tests/e2e/odcs/environment.yml")
+_READERS = in_environment(REPOSITORY / "tests/e2e/odcs/environment.yml")
 
 
 def official_schema():
-    return DATA_PRODUCT_FORGE.folder() / "fluid_build/providers/odcs/odcs-schema-v3.1.0.json"
+    return official_file("providers/odcs/odcs-schema-v3.1.0.json")
 
 
 @cache
