@@ -194,7 +194,7 @@ def test_a_header_finds_columns_by_name_in_each_file(weir, tmp_path):
         (b"id,id\n1,2\n", "input-schema", "has 'id' twice"),
         (b'"id,note\n1,one\n', "input-damaged", "quote is left open"),
         (b'id,"note\n1,one\n', "input-damaged", "quote is left open"),
-        ("id,note\n1,one\n".encode("utf-16"), "input-format", "UTF-16"),
+        ("id,note\n1,one\n".encode("utf-32"), "input-format", "UTF-32"),
     ],
 )
 def test_a_wrong_file_is_not_dropped_as_bad_records(weir, tmp_path, data, code, reason):

@@ -62,21 +62,6 @@ def test_a_missing_input_is_named(weir, events, missing):
     assert missing in error["message"]
 
 
-@pytest.mark.parametrize(
-    ("content", "named"),
-    [
-        (text(ids(3)).decode().encode("utf-16"), "UTF-16"),
-        (json.dumps(ids(3)).encode(), "one JSON array"),
-        (json.dumps(ids(3), indent=2).encode(), "one JSON array"),
-    ],
-)
-def test_another_format_is_refused_and_not_dropped(weir, tmp_path, events, content, named):
-    (tmp_path / "a.json").write_bytes(content)
-    (error,) = weir.json("run", events, "--input", "a.json", "--bad-data", "drop", expect=1).errors
-    assert error["code"] == "input-format"
-    assert named in error["message"]
-
-
 @pytest.mark.parametrize("name", ["-", "/dev/stdin"])
 def test_standard_input_has_no_positions(weir, events, local_table, name):
     weir("run", events, "--input", name, stdin=text(ids(3)))

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "weir/base/text.h"
+#include "weir/base/utf16.h"
 #include "weir/format/confluent.h"
 #include "weir/format/json/syntax.h"
 #include "weir/format/protobuf/wire.h"
@@ -15,8 +16,6 @@
 
 namespace weir {
 namespace {
-
-using namespace std::string_view_literals;
 
 struct Signature {
   std::string_view beginning;
@@ -29,10 +28,6 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"PAR1", "a Parquet file"},
     {"\x1f\x8b\x08", "gzip data"},
     {"\x28\xb5\x2f\xfd", "zstd data"},
-    {"\xff\xfe", "UTF-16 text"},
-    {"\xfe\xff", "UTF-16 text"},
-    {"{\0\"\0"sv, "UTF-16 text"},
-    {"\0{\0\""sv, "UTF-16 text"},
 });
 
 std::string_view BySignature(std::string_view message, const Format& format) {
@@ -42,7 +37,9 @@ std::string_view BySignature(std::string_view message, const Format& format) {
   for (const Signature& signature : kSignatures) {
     if (message.starts_with(signature.beginning)) return signature.name;
   }
-  return {};
+  const bool is_utf16 = Utf16OrderByMark(message) ||
+                        (message.substr(0, 2).contains('{') && Utf16OrderByZeros(message, 2));
+  return is_utf16 ? "UTF-16 text" : "";
 }
 
 /// The telling keys of a JSON object, and of its payload.

@@ -98,7 +98,7 @@ def test_a_run_with_no_input_names_the_sample(init, weir, sample):
         (['{"id": 1}', "", '{"id": 2,}'], "bad-record", "orders.jsonl line 3"),
         (['{"id": 1}', "7"], "bad-record", "orders.jsonl line 2"),
         ([], "empty-sample", "orders.jsonl"),
-        (['[{"id": 1}]'], "input-format", "one JSON array"),
+        (['[{"id": 1},'], "input-damaged", "before its array is closed"),
     ],
 )
 def test_a_bad_sample_writes_nothing(weir, sample, tmp_path, lines, code, words):

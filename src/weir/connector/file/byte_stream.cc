@@ -18,11 +18,13 @@
 #include "weir/base/arrow_status.h"
 #include "weir/base/text.h"
 #include "weir/base/units.h"
+#include "weir/base/utf16.h"
 
 namespace weir::file {
 namespace {
 
 constexpr std::size_t kCompressedStep = 64 * kKiB;
+constexpr std::size_t kPeekStep = 16 * kKiB;
 constexpr int kPipeBytes = 1 * kMiB;
 constexpr std::int64_t kObjectPartBytes = 4 * kMiB;
 
@@ -45,6 +47,10 @@ bool MayBecomeSignature(std::string_view head) {
   return std::ranges::any_of(kSignatures, [&](const Signature& signature) {
     return head.size() < signature.bytes.size() && signature.bytes.starts_with(head);
   });
+}
+
+bool MayBecomeUtf16(std::string_view head) {
+  return head.size() < 2 || (head.size() < 4 && (head.contains('\0') || Utf16OrderByMark(head)));
 }
 
 bool IsNamedAsPacked(const Input& input) {
@@ -90,6 +96,12 @@ Result<ByteStream> ByteStream::Open(const Input& input, Unpacking unpacking) {
   return stream;
 }
 
+Result<ByteStream> ByteStream::OpenText(const Input& input, Utf16 utf16) {
+  Result<ByteStream> stream = Open(input, Unpacking::kByContent);
+  if (stream) stream->utf16_ = utf16;
+  return stream;
+}
+
 Result<ByteStream> ByteStream::OpenObject(const Input& input) {
   WEIR_ASSIGN(auto file, input.store->Open(input.path));
   WEIR_ASSIGN(const std::int64_t size, FromArrow(file->GetSize(), "read " + input.name));
@@ -123,7 +135,53 @@ Result<std::shared_ptr<arrow::io::RandomAccessFile>> ByteStream::ForRandomAccess
   return FromArrow(arrow::io::ReadableFile::Open(copy), "open " + name_);
 }
 
+std::optional<std::int64_t> ByteStream::unread() const {
+  if (!unread_ || decompressor_ || utf16_order_) return unread_;
+  return *unread_ + std::ssize(peeked());
+}
+
 ByteStream::Count ByteStream::Read(std::span<char> buffer, Deadline deadline) {
+  if (peeked().empty()) {
+    if (utf16_ == Utf16::kNever && !utf16_order_) return ReadUnpacked(buffer, deadline);
+    WEIR_ASSIGN(const auto count, PeekFurther(deadline));
+    if (!count) return std::nullopt;
+  }
+  const std::size_t count = peeked().copy(buffer.data(), buffer.size());
+  given_ += count;
+  return count;
+}
+
+ByteStream::Count ByteStream::PeekFurther(Deadline deadline) {
+  ahead_.erase(0, std::exchange(given_, 0));
+  const std::size_t before = ahead_.size();
+  std::array<char, kPeekStep> step{};
+  for (bool last = false; !last && ahead_.size() == before;) {
+    WEIR_ASSIGN(const auto count, ReadUnpacked(step, deadline));
+    if (!count) return std::nullopt;
+    last = *count == 0;
+    undecoded_.append(step.data(), *count);
+    Decode(last);
+  }
+  return ahead_.size() - before;
+}
+
+void ByteStream::Decode(bool last) {
+  if (utf16_ != Utf16::kNever) {
+    if (!last && MayBecomeUtf16(undecoded_)) return;
+    utf16_order_ = Utf16OrderByMark(undecoded_);
+    if (!utf16_order_ && utf16_ == Utf16::kByMarkOrZeros) {
+      utf16_order_ = Utf16OrderByZeros(undecoded_, 2);
+    }
+    utf16_ = Utf16::kNever;
+  }
+  if (utf16_order_) {
+    undecoded_.erase(0, AppendFromUtf16(undecoded_, *utf16_order_, last, ahead_));
+  } else {
+    ahead_ += std::exchange(undecoded_, {});
+  }
+}
+
+ByteStream::Count ByteStream::ReadUnpacked(std::span<char> buffer, Deadline deadline) {
   if (!recognised_) {
     WEIR_ASSIGN(recognised_, Recognise(deadline));
     if (!recognised_) return std::nullopt;

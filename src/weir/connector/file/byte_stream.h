@@ -3,6 +3,7 @@
 #include <arrow/io/type_fwd.h>
 #include <arrow/type_fwd.h>
 
+#include <bit>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -40,6 +41,14 @@ enum class Unpacking : std::uint8_t {
   kNever,
 };
 
+/// When a text is taken for UTF-16.
+enum class Utf16 : std::uint8_t {
+  kNever,
+  kByMark,
+  /// For a format in which NUL cannot stand.
+  kByMarkOrZeros,
+};
+
 /// The error for a file that is no longer what this run saw. `how` follows its name.
 [[nodiscard]] std::unexpected<Error> ChangedDuringRun(const std::string& name,
                                                       std::string_view how);
@@ -47,7 +56,7 @@ enum class Unpacking : std::uint8_t {
 /// Whether some bytes begin as gzip or zstd does.
 bool IsPacked(std::string_view head);
 
-/// The bytes of an input, decompressed.
+/// The bytes of an input, decompressed; those of a text also in UTF-8.
 class ByteStream {
  public:
   /// How many bytes came: 0 at the end, and absent if a pipe gave none by the deadline.
@@ -55,17 +64,22 @@ class ByteStream {
 
   /// A file ends at the size that it has now.
   static Result<ByteStream> Open(const Input& input, Unpacking unpacking);
+  static Result<ByteStream> OpenText(const Input& input, Utf16 utf16);
 
   /// After kUnavailable, it may be called again.
   [[nodiscard]] Count Read(std::span<char> buffer, Deadline deadline);
+
+  /// Adds to peeked(), which Read() gives first.
+  [[nodiscard]] Count PeekFurther(Deadline deadline);
+  [[nodiscard]] std::string_view peeked() const { return std::string_view(ahead_).substr(given_); }
 
   /// Of a file: the very one that this reads, whatever is at its path by now.
   [[nodiscard]] Result<std::shared_ptr<arrow::io::RandomAccessFile>> ForRandomAccess() const;
 
   /// As Input::name.
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// Of a file: its bytes on the disk that are not yet read.
-  [[nodiscard]] std::optional<std::int64_t> unread() const { return unread_; }
+  /// Of a file: about how many of its bytes on the disk are not yet read.
+  [[nodiscard]] std::optional<std::int64_t> unread() const;
 
  private:
   /// An object in a store, which is fetched in large parts.
@@ -83,6 +97,9 @@ class ByteStream {
   static Result<ByteStream> OpenObject(const Input& input);
 
   [[nodiscard]] Result<std::size_t> ReadObject(Object& object, std::span<char> buffer) const;
+  [[nodiscard]] Count ReadUnpacked(std::span<char> buffer, Deadline deadline);
+  /// Moves from `undecoded_` to `ahead_` all that can be.
+  void Decode(bool last);
   [[nodiscard]] Count ReadRaw(std::span<char> buffer, Deadline deadline);
   /// Returns false if too little came by the deadline to tell.
   [[nodiscard]] Result<bool> Recognise(Deadline deadline);
@@ -100,6 +117,14 @@ class ByteStream {
   std::shared_ptr<arrow::util::Decompressor> decompressor_;
   /// A gzip member or a zstd frame has begun, and not ended.
   bool inside_member_ = false;
+  /// kNever once the text's beginning has been seen.
+  Utf16 utf16_ = Utf16::kNever;
+  std::optional<std::endian> utf16_order_;
+  /// Too few bytes to tell the encoding by, or a part of a character.
+  std::string undecoded_;
+  /// Bytes that are ready, of which Read() has given the first `given_`.
+  std::string ahead_;
+  std::size_t given_ = 0;
 };
 
 }  // namespace weir::file

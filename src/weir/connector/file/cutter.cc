@@ -5,6 +5,7 @@
 
 #include "weir/connector/file/avro_cutter.h"
 #include "weir/connector/file/delimited_cutter.h"
+#include "weir/connector/file/json_cutter.h"
 #include "weir/connector/file/line_cutter.h"
 #include "weir/connector/file/message_cutter.h"
 #include "weir/connector/file/parquet_cutter.h"
@@ -14,10 +15,6 @@
 namespace weir::file {
 namespace {
 
-CutterOpener Lines(LineKind kind) {
-  return [kind](const Input& input) { return LineCutter::Open(input, kind); };
-}
-
 CutterOpener Messages(Framer framer) {
   return [framer = std::move(framer)](const Input& in) { return OpenMessageCutter(in, framer); };
 }
@@ -25,11 +22,11 @@ CutterOpener Messages(Framer framer) {
 /// A message in Confluent's framing does not tell where it ends, so it has a file to itself.
 struct Chooser {
   Result<CutterOpener> operator()(const JsonFormat& format) const {
-    return format.confluent ? OpenWholeCutter : Lines(LineKind::kJson);
+    return format.confluent ? OpenWholeCutter : OpenJsonCutter;
   }
 
   Result<CutterOpener> operator()(const RawFormat& format) const {
-    return format.is_text ? Lines(LineKind::kText) : OpenWholeCutter;
+    return format.is_text ? OpenTextCutter : OpenWholeCutter;
   }
 
   Result<CutterOpener> operator()(const DelimitedFormat& format) const {

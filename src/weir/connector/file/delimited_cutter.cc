@@ -8,6 +8,7 @@
 
 #include "weir/base/log.h"
 #include "weir/base/text.h"
+#include "weir/base/utf16.h"
 #include "weir/connector/file/window.h"
 #include "weir/connector/file/wrong_format.h"
 #include "weir/connector/source.h"
@@ -33,8 +34,8 @@ struct Preamble {
 /// Nothing if `bytes` end inside it.
 std::optional<Preamble> FindPreamble(std::string_view bytes, const DelimitedFormat& format) {
   Preamble preamble;
-  if (bytes.starts_with(delimited::kByteOrderMark)) {
-    preamble.size = delimited::kByteOrderMark.size();
+  if (bytes.starts_with(kByteOrderMark)) {
+    preamble.size = kByteOrderMark.size();
   }
   for (std::int64_t line = 0; line < format.skipped_lines; ++line) {
     const std::size_t newline = bytes.find('\n', preamble.size);
@@ -225,7 +226,7 @@ class DelimitedCutter final : public Cutter {
 Result<std::unique_ptr<Cutter>> OpenDelimitedCutter(const Input& input,
                                                     const DelimitedFormat& format,
                                                     std::size_t field_count) {
-  WEIR_ASSIGN(ByteStream stream, ByteStream::Open(input, Unpacking::kByContent));
+  WEIR_ASSIGN(ByteStream stream, ByteStream::OpenText(input, Utf16::kByMark));
   return std::make_unique<DelimitedCutter>(std::move(stream), format, field_count);
 }
 

@@ -7,14 +7,12 @@
 #include <utility>
 
 #include "weir/base/log.h"
-#include "weir/base/text.h"
+#include "weir/base/utf16.h"
 #include "weir/connector/file/wrong_format.h"
 #include "weir/connector/source.h"
 
 namespace weir::file {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 constexpr std::size_t kBlockBytes = kChunkBytes;
 constexpr std::size_t kLongestText = kMaxRecordBytes + 1;
@@ -38,9 +36,9 @@ std::int64_t CountNewlines(std::string_view text) {
 LineCutter::LineCutter(ByteStream stream, LineKind kind)
     : stream_(std::move(stream)), kind_(kind) {}
 
-Result<std::unique_ptr<Cutter>> LineCutter::Open(const Input& input, LineKind kind) {
-  WEIR_ASSIGN(ByteStream stream, ByteStream::Open(input, Unpacking::kByContent));
-  return std::make_unique<LineCutter>(std::move(stream), kind);
+Result<std::unique_ptr<Cutter>> OpenTextCutter(const Input& input) {
+  WEIR_ASSIGN(ByteStream stream, ByteStream::OpenText(input, Utf16::kByMark));
+  return std::make_unique<LineCutter>(std::move(stream), LineKind::kText);
 }
 
 Result<bool> LineCutter::SkipTo(const FilePosition& position) {
@@ -91,8 +89,7 @@ Status LineCutter::CheckStart(const Block& block) const {
                     stream_.name(), continued_line_));
   }
   if (kind_ == LineKind::kText || block.start.records() > 0) return {};
-  const bool alone = block.pieces.size() == 1 && Trim(Between(0, filled_)).empty();
-  return CheckFirstLine(stream_.name(), block.Text(block.pieces.front()), alone);
+  return CheckFirstLine(stream_.name(), block.Text(block.pieces.front()));
 }
 
 Result<bool> LineCutter::Fill(std::size_t count, Deadline deadline) {
@@ -129,6 +126,12 @@ void LineCutter::TakeLine(Block& block, std::size_t text_end, std::size_t line_e
                              ? text.size() < kLongestText && IsBlank(text)
                              : text.empty() && lines_passed_ == continued_line_;
   if (no_record) return;
+  if (text == "{" && kind_ == LineKind::kJson && !std::exchange(warned_of_layout_, true)) {
+    Log(LogLevel::kWarning,
+        fmt::format("{} line {} may begin a pretty-printed record, but each line is read as a "
+                    "record, as the first was; `jq -c .` puts every record on a line",
+                    stream_.name(), lines_passed_));
+  }
   block.pieces.push_back({.begin = static_cast<std::uint32_t>(text.data() - buffer_.data()),
                           .size = static_cast<std::uint32_t>(std::min(text.size(), kLongestText)),
                           .end = static_cast<std::uint32_t>(line_end),

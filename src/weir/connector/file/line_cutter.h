@@ -20,14 +20,12 @@ enum class LineKind : std::uint8_t {
 /// Takes each line for a record.
 class LineCutter final : public Cutter {
  public:
-  static Result<std::unique_ptr<Cutter>> Open(const Input& input, LineKind kind);
+  LineCutter(ByteStream stream, LineKind kind);
 
   [[nodiscard]] Result<bool> SkipTo(const FilePosition& position) override;
   [[nodiscard]] Result<bool> HasMore() override;
   [[nodiscard]] Result<bool> Cut(Block& block, Deadline deadline) override;
   [[nodiscard]] std::int64_t unread_bytes() const override { return stream_.unread().value_or(0); }
-
-  LineCutter(ByteStream stream, LineKind kind);
 
  private:
   /// Reads up to `count` more bytes. Returns false if none came by the deadline.
@@ -59,7 +57,10 @@ class LineCutter final : public Cutter {
   /// Not 0 only in an oversized line, whose bytes must be hashed before their excess is dropped.
   std::size_t hashed_ = 0;
   bool stream_ended_ = false;
+  bool warned_of_layout_ = false;
   LineKind kind_;
 };
+
+Result<std::unique_ptr<Cutter>> OpenTextCutter(const Input& input);
 
 }  // namespace weir::file

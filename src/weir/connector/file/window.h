@@ -13,7 +13,7 @@
 
 namespace weir::file {
 
-/// The bytes of an input that are read and not yet consumed, for the cutters of binary formats.
+/// The bytes of an input that are read and not yet consumed, for a cutter to look into.
 class Window {
  public:
   explicit Window(ByteStream stream) : stream_(std::move(stream)) {}

@@ -18,14 +18,12 @@ struct WrongFormat {
   std::string_view hint;
 };
 
-constexpr std::string_view kIconv = "convert it: iconv -f UTF-16 -t UTF-8";
+constexpr std::string_view kIconv = "convert it: iconv -f UTF-32 -t UTF-8";
 constexpr std::string_view kUnpack = "weir unpacks only gzip and zstd: pipe the lines to --input -";
 
 constexpr auto kWrongFormats = std::to_array<WrongFormat>({
-    {"\xff\xfe", "UTF-16 text", kIconv},
-    {"\xfe\xff", "UTF-16 text", kIconv},
-    {"{\0\"\0"sv, "UTF-16 text", "convert it: iconv -f UTF-16LE -t UTF-8"},
-    {"\0{\0\""sv, "UTF-16 text", "convert it: iconv -f UTF-16BE -t UTF-8"},
+    {"\xff\xfe\0\0"sv, "UTF-32 text", kIconv},
+    {"\0\0\xfe\xff"sv, "UTF-32 text", kIconv},
     {"PAR1", "a Parquet file",
      "leave it out, or read it with a pipeline file whose format is parquet"},
     {"Obj\1", "an Avro container file",
@@ -35,14 +33,6 @@ constexpr auto kWrongFormats = std::to_array<WrongFormat>({
     {"PK\3\4", "a zip archive", kUnpack},
 });
 
-/// Unlike a stray line such as `[INFO] started`, or an array among records, which are bad records.
-bool OpensArrayOfRecords(std::string_view line, bool alone) {
-  line = Trim(line);
-  if (!line.starts_with('[')) return false;
-  const std::string_view inside = Trim(line.substr(1));
-  return inside.empty() || (inside.starts_with('{') && (alone || !inside.ends_with(']')));
-}
-
 std::unexpected<Error> Refuse(const std::string& name, std::string_view format,
                               std::string_view expected, std::string_view hint) {
   return Fail(ErrorKind::kInvalid, "input-format",
@@ -51,13 +41,9 @@ std::unexpected<Error> Refuse(const std::string& name, std::string_view format,
 
 }  // namespace
 
-Status CheckFirstLine(const std::string& name, std::string_view line, bool alone) {
-  constexpr std::string_view kLines = "one UTF-8 JSON record a line";
+Status CheckFirstLine(const std::string& name, std::string_view line) {
   for (const WrongFormat& format : kWrongFormats) {
-    if (line.starts_with(format.beginning)) return Refuse(name, format.name, kLines, format.hint);
-  }
-  if (OpensArrayOfRecords(line, alone)) {
-    return Refuse(name, "one JSON array", kLines, "put each element on a line: jq -c '.[]'");
+    if (line.starts_with(format.beginning)) return Refuse(name, format.name, "JSON", format.hint);
   }
   return {};
 }
@@ -66,7 +52,7 @@ Status CheckIsText(const std::string& name, std::string_view line) {
   if (IsUtf8(line) && !line.contains('\0')) return {};
   for (const WrongFormat& format : kWrongFormats) {
     if (!line.starts_with(format.beginning)) continue;
-    return Refuse(name, format.name, "delimited text in UTF-8",
+    return Refuse(name, format.name, "delimited text in UTF-8 or UTF-16",
                   format.hint == kUnpack ? "weir unpacks only gzip and zstd" : format.hint);
   }
   return {};

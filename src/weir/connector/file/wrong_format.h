@@ -7,9 +7,9 @@
 
 namespace weir::file {
 
-/// Refuses an input whose first line shows that all of it is something other than JSON lines, so
-/// that it is not dropped as so many bad records. `alone` says that no other line is in sight.
-Status CheckFirstLine(const std::string& name, std::string_view line, bool alone);
+/// Refuses an input whose first line shows that all of it is something other than JSON, so that
+/// it is not dropped as so many bad records.
+Status CheckFirstLine(const std::string& name, std::string_view line);
 
 /// The same for delimited text, whose first line may well begin with the letters of a signature.
 Status CheckIsText(const std::string& name, std::string_view line);

@@ -71,14 +71,30 @@ TEST_F(FileReading, RefusesOtherFormatsByName) {
     folder_.Write("a", bytes);
     return TryRun("a");
   };
-  EXPECT_THAT(read("\xff\xfe{\0}\0\n\0"sv), FailsWith("input-format", "UTF-16"));
-  EXPECT_THAT(read("{\0\"\0a\0"sv), FailsWith("input-format", "UTF-16"));
-  EXPECT_THAT(read("\n[\n{}\n]\n"), FailsWith("input-format", "one JSON array"));
-  EXPECT_THAT(read("[{},\n{}]"), FailsWith("input-format", "one JSON array"));
-  EXPECT_THAT(read("[{}, {}]\n"), FailsWith("input-format", "one JSON array"));
+  EXPECT_THAT(read("\xff\xfe\0\0{\0\0\0"sv), FailsWith("input-format", "UTF-32"));
   EXPECT_THAT(read("BZh91AY"), FailsWith("input-format", "bzip2"));
   EXPECT_THAT(read("[INFO] started\n{}\n"), IsOk());
   EXPECT_THAT(read("[{}]\n{}"), IsOk());
+}
+
+TEST_F(FileReading, AnArraysPositionStandsAfterItsLastRecord) {
+  const std::string path = folder_.Write("a", "[\n{\"a\": \"]\"},\n 12\n]\n");
+  EXPECT_THAT(Land("a"), ElementsAre("0:{\"a\": \"]\"}", "1:12"));
+  EXPECT_EQ(stored_.files.at(path), PositionAfter("[\n{\"a\": \"]\"},\n 12", 2, true));
+  EXPECT_THAT(Land("a"), IsEmpty());
+  folder_.Append("a", "[\"b\", []]");
+  EXPECT_THAT(Land("a"), ElementsAre("2:\"b\"", "3:[]"));
+}
+
+TEST_F(FileReading, PositionsInUtf16CountItsTextInUtf8) {
+  const std::string path = folder_.Write("a", "\xff\xfe\xe9\0\n\0"sv);
+  EXPECT_THAT(Land("a"), ElementsAre("0:é"));
+  EXPECT_EQ(stored_.files.at(path), PositionAfter("\xef\xbb\xbfé\n", 1, true));
+}
+
+TEST_F(FileReading, AGapBetweenRecordsIsNotHeldWhole) {
+  folder_.Write("a", "{\n}" + std::string(5 * kMiB, ' ') + "{}");
+  EXPECT_THAT(Land("a"), ElementsAre("0:{\n}", "1:{}"));
 }
 
 class Compressed : public FileSourceTest,
