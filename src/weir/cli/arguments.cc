@@ -10,7 +10,7 @@
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
 #include "weir/cli/commands.h"
-#include "weir/cli/flags.h"
+#include "weir/cli/flag_parser.h"
 
 namespace weir::cli {
 namespace {

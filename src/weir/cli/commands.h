@@ -26,12 +26,15 @@ Status Diff(const Invocation& invocation, Report& report);
 Status ExportOdcs(const Invocation& invocation, Report& report);
 Status GenerateFlink(const Invocation& invocation, Report& report);
 Status Apply(const Invocation& invocation, Report& report);
+Status PrintCompletions(const Invocation& invocation, Report& report);
 
 /// The files that a command takes.
 struct Operands {
   std::string_view usage;
   std::size_t fewest;
   std::size_t most;
+  /// In messages.
+  std::string_view name = "FILE";
 };
 
 inline constexpr Operands kOneFile = {.usage = "FILE", .fewest = 1, .most = 1};
@@ -45,7 +48,7 @@ struct Command {
   Operands operands = kOneFile;
 };
 
-inline constexpr std::array<Command, 14> kCommands = {{
+inline constexpr std::array<Command, 15> kCommands = {{
     {"init",
      "Write a contract from a sample, a topic, a schema or a Fluss table",
      "weir init --topic orders --brokers localhost:9092 --out contract.yaml",
@@ -85,6 +88,11 @@ inline constexpr std::array<Command, 14> kCommands = {{
      "weir generate flink contract.yaml --out deploy", GenerateFlink},
     {"apply", "Hand the table to Flink, and deploy the job with kubectl",
      "weir apply contract.yaml --dry-run", Apply},
+    {"completions",
+     "Print the script that completes weir's commands and flags in a shell",
+     "weir completions bash > weir.bash",
+     PrintCompletions,
+     {.usage = "bash|zsh|fish", .fewest = 1, .most = 1, .name = "SHELL"}},
 }};
 
 }  // namespace weir::cli

@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <optional>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "weir/base/host_port.h"
 #include "weir/base/text.h"
@@ -53,15 +51,10 @@ std::optional<Number> ReadCount(const std::string& text) {
   return static_cast<Number>(number);
 }
 
-/// The flags of one command. CLI11 splits the arguments and writes the help; values are read here.
-class FlagParser {
+class FlagList {
  public:
-  explicit FlagParser(const Command& command)
-      : app_(std::string(command.summary), fmt::format("weir {}", command.name)) {
-    invocation_.command = &command;
-    app_.allow_extras();
-    app_.option_defaults()->take_last();
-    app_.usage(fmt::format("Usage: {} {} [FLAGS]", app_.get_name(), command.operands.usage));
+  explicit FlagList(Invocation& invocation) : invocation_(invocation) {
+    const Command& command = *invocation.command;
     if (command.action == Init) AddInitFlags();
     if (command.action == Validate) AddValidateFlags();
     if (command.action == ExportOdcs) AddOdcsFlags();
@@ -80,8 +73,8 @@ class FlagParser {
       AddStartFlag();
     } else if (command.action == Diff || command.action == ExportOdcs) {
       AddFileFlags();
-    } else if (command.action != Init) {
-      app_.option_defaults()->group("SHARED OPTIONS, which beat the file");
+    } else if (command.action != Init && command.action != PrintCompletions) {
+      shared_ = true;
       AddFileFlags();
       AddRunFlags();
     }
@@ -89,143 +82,53 @@ class FlagParser {
     AddChoice("--log-format", {"text", "json"}, "With json, standard error has an object a line");
   }
 
-  Result<Request> Parse(std::span<const std::string> arguments) {
-    try {
-      app_.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
-    } catch (const CLI::CallForHelp&) {
-      const std::string text =
-          fmt::format("{}\n\nExample:\n  {}\n", Trim(app_.help()), invocation_.command->example);
-      return Answer{.topic = "help", .value = text, .text = text};
-    } catch (const CLI::ParseError& error) {
-      WEIR_TRY(TakeFiles());
-      return WrongUsage(Printable(error.what()));
-    }
-    WEIR_TRY(TakeFiles());
-    WEIR_TRY(values_read_);
-    WEIR_TRY(CountFiles());
-    WEIR_TRY(CheckEngine());
-    if (invocation_.unhealthy_after && !invocation_.listen) {
-      return WrongUsage("--unhealthy-after is for /healthz, which is served only with --listen");
-    }
-    return invocation_;
-  }
+  std::vector<Flag> Take() && { return std::move(flags_); }
 
  private:
-  [[nodiscard]] Status CountFiles() const {
-    const Operands& operands = invocation_.command->operands;
-    const std::vector<std::string>& files = invocation_.files;
-    if (files.size() < operands.fewest) {
-      return WrongUsage(operands.fewest == 1 ? "FILE is missing" : "OLD and NEW are both needed");
-    }
-    if (files.size() <= operands.most) return {};
-    const bool takes_one = operands.most == 1;
-    return WrongUsage(fmt::format("`{}` takes {}, but '{}' is a {}", app_.get_name(),
-                                  takes_one ? "one FILE" : "two files",
-                                  Printable(files[operands.most]), takes_one ? "second" : "third"));
-  }
-
-  [[nodiscard]] bool IsGiven(const std::string& flag) const {
-    const CLI::Option* option = app_.get_option_no_throw(flag);
-    return option != nullptr && option->count() > 0;
-  }
-
-  /// Refuses each flag that the chosen engine would ignore.
-  [[nodiscard]] Status CheckEngine() const {
-    const auto action = invocation_.command->action;
-    if (!invocation_.flink.chosen) {
-      for (const std::string flag : {"--gateway", "--from-savepoint", "--detach"}) {
-        if (action == Run && IsGiven(flag)) return WrongUsage(flag + " needs --engine flink");
-      }
-      return {};
-    }
-    if (!KnowsEngines()) {
-      return Fail(ErrorKind::kUsage, "not-supported",
-                  fmt::format("`--engine flink` is not supported by `{}`", app_.get_name()),
-                  "remove the flag: the command does the same whichever engine writes the table");
-    }
-    for (const std::string flag : {"--input", "--warehouse", "--dead-letter", "--state",
-                                   "--threads", "--memory-limit", "--listen", "--schema-only"}) {
-      if (IsGiven(flag)) return WrongUsage(flag + " does not go with --engine flink");
-    }
-    if (action == Run && !invocation_.flink.gateway) {
-      return WrongUsage("--engine flink needs --gateway URL",
-                        "give the address of a SQL Gateway, or deploy with `weir apply`");
-    }
-    return {};
-  }
-
-  [[nodiscard]] bool KnowsEngines() const {
-    const auto action = invocation_.command->action;
-    return action == Run || action == Validate || action == ShowStatus;
-  }
-
-  [[nodiscard]] std::unexpected<Error> WrongUsage(std::string message,
-                                                  std::string hint = {}) const {
-    if (hint.empty()) hint = fmt::format("see `{} --help`", app_.get_name());
-    return Fail(ErrorKind::kUsage, "usage", std::move(message), std::move(hint));
-  }
-
-  /// From what CLI11 left over. As its positional option, a name such as `[a,b]` would be split.
-  Status TakeFiles() {
-    bool flags_ended = false;
-    for (const std::string& argument : app_.remaining()) {
-      if (flags_ended || argument == "-" || !argument.starts_with('-')) {
-        invocation_.files.push_back(argument);
-      } else if (argument == "--") {
-        flags_ended = true;
-      } else {
-        return UnknownFlag(argument.substr(0, argument.find('=')));
-      }
-    }
-    return {};
-  }
-
-  [[nodiscard]] std::unexpected<Error> UnknownFlag(const std::string& flag) const {
-    std::vector<std::string> names;
-    for (const CLI::Option* option : app_.get_options()) names.push_back(option->get_name());
-    return WrongUsage(fmt::format("`{}` has no flag '{}'", app_.get_name(), Printable(flag)),
-                      DidYouMean(flag, names));
-  }
-
-  /// `store` returns false for a value that is not what `expected` describes.
-  CLI::Option* AddValue(const std::string& flag, const std::string& kind, const std::string& help,
-                        std::string_view expected, std::function<bool(const std::string&)> store) {
-    const auto take = [this, flag, expected = std::string(expected),
-                       store = std::move(store)](const std::string& text) {
-      if (store(text)) return;
-      values_read_ = WrongUsage(fmt::format("{} cannot be '{}'", flag, Printable(text)),
-                                fmt::format("give {}", expected));
-    };
-    return app_.add_option_function<std::string>(flag, take, help)->type_name(kind);
+  Flag& Append(Flag flag) {
+    flag.shared = shared_;
+    return flags_.emplace_back(std::move(flag));
   }
 
   /// `read` gives an optional value.
   template <typename Target, typename Read>
-  CLI::Option* Add(const std::string& flag, const std::string& kind, const std::string& help,
-                   std::string_view expected, Target& target, Read read) {
-    return AddValue(flag, kind, help, expected, [&target, read](const std::string& text) {
-      const auto value = read(text);
-      if (value) target = *value;
-      return value.has_value();
-    });
+  Flag& Add(const std::string& names, const std::string& value, const std::string& help,
+            std::string_view expected, Target& target, Read read) {
+    const auto store = [&target, read](const std::string& text) {
+      const auto given = read(text);
+      if (given) target = *given;
+      return given.has_value();
+    };
+    return Append({.names = names,
+                   .value = value,
+                   .help = help,
+                   .expected = std::string(expected),
+                   .target = store});
   }
 
   /// `choose` gets the index of the word that was given.
-  CLI::Option* AddChoice(const std::string& flag, const std::vector<std::string>& words,
-                         const std::string& help, const std::function<void(int)>& choose = {}) {
-    return AddValue(flag, fmt::to_string(fmt::join(words, "|")), help,
-                    fmt::to_string(fmt::join(words, " or ")), [=](const std::string& text) {
-                      const auto found = std::ranges::find(words, text);
-                      if (found == words.end()) return false;
-                      if (choose) choose(static_cast<int>(found - words.begin()));
-                      return true;
-                    });
+  Flag& AddChoice(const std::string& names, const std::vector<std::string>& words,
+                  const std::string& help, const std::function<void(int)>& choose = {}) {
+    const auto store = [=](const std::string& text) {
+      const auto found = std::ranges::find(words, text);
+      if (found == words.end()) return false;
+      if (choose) choose(static_cast<int>(found - words.begin()));
+      return true;
+    };
+    return Append({.names = names,
+                   .value = fmt::to_string(fmt::join(words, "|")),
+                   .help = help,
+                   .expected = fmt::to_string(fmt::join(words, " or ")),
+                   .target = store});
   }
 
-  /// A flag that may be repeated.
-  void AddList(const std::string& flag, const std::string& kind, const std::string& help,
+  void AddSwitch(const std::string& names, bool& target, const std::string& help) {
+    Append({.names = names, .help = help, .target = &target});
+  }
+
+  void AddList(const std::string& names, const std::string& value, const std::string& help,
                std::vector<std::string>& values) {
-    app_.add_option(flag, values, help)->type_name(kind)->allow_extra_args(false)->take_all();
+    Append({.names = names, .value = value, .help = help, .target = &values});
   }
 
   void AddExposeFlag() {
@@ -236,8 +139,10 @@ class FlagParser {
   void AddRowFlags(const std::string& limit_help) {
     Add("--limit", "N", limit_help, "a whole number from 1", invocation_.limit,
         ReadCount<std::int64_t>);
-    AddChoice("--format", {"table", "jsonl", "csv"}, "How to print rows (table)",
-              [this](int index) { invocation_.format = static_cast<RowFormat>(index); });
+    AddChoice("--format", {"table", "jsonl", "csv", "spreadsheet"}, "How to print rows (table)",
+              [&invocation = invocation_](int index) {
+                invocation.format = static_cast<RowFormat>(index);
+              });
     AddExposeFlag();
   }
 
@@ -253,34 +158,34 @@ class FlagParser {
   void AddReplayFlags() {
     Add("--from", "TARGET", "Where the letters are, if not in the file's dead_letter",
         "a folder, kafka:TOPIC or iceberg:DB.TABLE", invocation_.overrides.dead_letter, ReadText);
-    app_.add_flag("--force", invocation_.force, "Replay into a keyed target too");
+    AddSwitch("--force", invocation_.force, "Replay into a keyed target too");
     AddExposeFlag();
   }
 
   void AddResetFlags() {
     Add("--to", "START", "Where the next run begins; see --start", kStarts, invocation_.reset_to,
         ReadStart)
-        ->required();
-    app_.add_flag("--dry-run", invocation_.dry_run, "Only say what would happen");
-    app_.add_flag("-y,--yes", invocation_.yes, "Do not ask first");
+        .required = true;
+    AddSwitch("--dry-run", invocation_.dry_run, "Only say what would happen");
+    AddSwitch("-y,--yes", invocation_.yes, "Do not ask first");
     AddExposeFlag();
   }
 
   void AddMaintainFlags() {
-    app_.add_flag("--dry-run", invocation_.dry_run, "Only say what would happen");
-    app_.add_flag("--remove-orphans", invocation_.removes_orphans,
-                  "Also remove the old files that no snapshot names");
+    AddSwitch("--dry-run", invocation_.dry_run, "Only say what would happen");
+    AddSwitch("--remove-orphans", invocation_.removes_orphans,
+              "Also remove the old files that no snapshot names");
     Add("--older-than", "DURATION", "The least age of an orphan that is removed (3d)",
         "a duration such as 36h or 7d", invocation_.orphan_age, ParseDuration);
-    app_.add_flag("--force", invocation_.force, "Allow an age that is unsafe while anyone writes");
+    AddSwitch("--force", invocation_.force, "Allow an age that is unsafe while anyone writes");
     AddExposeFlag();
   }
 
   void AddValidateFlags() {
-    app_.add_flag("--schema-only", invocation_.schema_only,
-                  "Give only the verdict of FLUID's JSON Schema");
+    AddSwitch("--schema-only", invocation_.schema_only,
+              "Give only the verdict of FLUID's JSON Schema");
     AddChoice("--format", {"text", "github"}, "With github, print annotations for a pull request",
-              [this](int index) { invocation_.annotates = index == 1; });
+              [&invocation = invocation_](int index) { invocation.annotates = index == 1; });
   }
 
   void AddInitFlags() {
@@ -303,7 +208,7 @@ class FlagParser {
     Add("--limit", "N", "Sample this many records (a file: all; a topic: 10000)",
         "a whole number from 1", invocation_.limit, ReadCount<std::int64_t>);
     Add("--out", "FILE", "Write here, and not to standard output", "a file", init.out, ReadText);
-    app_.add_flag("--force", invocation_.force, "Replace the file that --out names");
+    AddSwitch("--force", invocation_.force, "Replace the file that --out names");
   }
 
   void AddOdcsFlags() {
@@ -328,10 +233,10 @@ class FlagParser {
     FlinkFlags& flink = invocation_.flink;
     if (action == GenerateFlink) {
       Add("--out", "DIR", "The folder to write to", "a folder", flink.out_folder, ReadText)
-          ->required();
+          .required = true;
     }
     if (action == Apply) {
-      app_.add_flag("--dry-run", invocation_.dry_run, "Make every check, and change nothing");
+      AddSwitch("--dry-run", invocation_.dry_run, "Make every check, and change nothing");
     }
     if (action == Run || action == ShowStatus) {
       Add("--gateway", "URL", "Flink's SQL Gateway", "a URL", flink.gateway, ReadText);
@@ -340,7 +245,7 @@ class FlagParser {
       Add("--from-savepoint", "PATH", "Start the Flink job from this savepoint or checkpoint",
           "a path", flink.savepoint, ReadText);
     }
-    if (action == Run) app_.add_flag("--detach", flink.detach, "Leave the Flink job running");
+    if (action == Run) AddSwitch("--detach", flink.detach, "Leave the Flink job running");
   }
 
   void AddStartFlag() {
@@ -361,7 +266,7 @@ class FlagParser {
 
   void AddRunFlags() {
     Overrides& overrides = invocation_.overrides;
-    Add("--input", "PATH", "Read JSON lines from a file, folder, glob or - instead of the source",
+    Add("--input", "PATH", "Read JSON records from a file, folder, glob or - instead of the source",
         "a file, folder, glob or -", overrides.input, ReadText);
     Add("--warehouse", "DIR", "Use a local Iceberg warehouse instead of the catalog", "a folder",
         overrides.warehouse, ReadText);
@@ -380,22 +285,24 @@ class FlagParser {
         "a size such as 512MiB", overrides.memory_limit, ParseSize);
     Add("--commit-interval", "DURATION", "Time between commits (10s)",
         "a duration such as 500ms, 10s or 2m", overrides.commit_interval, ParseDuration);
-    app_.add_flag("--until-end", invocation_.until_end,
-                  "Stop at the end offsets seen at the start");
-    CLI::Option* engine = AddChoice("--engine", {"native", "flink"}, "What runs the job (native)",
-                                    [this](int index) { invocation_.flink.chosen = index == 1; });
-    if (!KnowsEngines()) engine->group("");
+    AddSwitch("--until-end", invocation_.until_end, "Stop at the end offsets seen at the start");
+    Flag& engine =
+        AddChoice("--engine", {"native", "flink"}, "What runs the job (native)",
+                  [&invocation = invocation_](int index) { invocation.flink.chosen = index == 1; });
+    engine.hidden = !KnowsEngines(*invocation_.command);
   }
 
-  CLI::App app_;
-  Invocation invocation_;
-  Status values_read_;
+  Invocation& invocation_;
+  std::vector<Flag> flags_;
+  bool shared_ = false;
 };
 
 }  // namespace
 
-Result<Request> ParseFlags(const Command& command, std::span<const std::string> arguments) {
-  return FlagParser(command).Parse(arguments);
+std::vector<Flag> FlagsOf(Invocation& invocation) { return FlagList(invocation).Take(); }
+
+bool KnowsEngines(const Command& command) {
+  return command.action == Run || command.action == Validate || command.action == ShowStatus;
 }
 
 }  // namespace weir::cli
