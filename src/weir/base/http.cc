@@ -4,12 +4,10 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
-#include <array>
 #include <cstdint>
-#include <cstdlib>
-#include <filesystem>
 #include <utility>
 
+#include "weir/base/certificates.h"
 #include "weir/base/text.h"
 #include "weir/base/units.h"
 
@@ -17,21 +15,6 @@ namespace weir {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// libcurl's built-in path is that of the machine on which it was installed.
-std::optional<std::string> CertificateBundle() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
-  const char* chosen = std::getenv("SSL_CERT_FILE");
-  if (chosen != nullptr && *chosen != '\0') return chosen;
-  constexpr std::array kSystemBundles = {"/etc/ssl/certs/ca-certificates.crt",
-                                         "/etc/pki/tls/certs/ca-bundle.crt",
-                                         "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
-  for (const char* bundle : kSystemBundles) {
-    std::error_code ignored;
-    if (std::filesystem::exists(bundle, ignored)) return bundle;
-  }
-  return std::nullopt;
-}
 
 cpr::ProgressCallback AbortWhenSilentFor(std::chrono::milliseconds silence) {
   return {[silence, moved = std::int64_t{0}, last_heard = Clock::now()](
@@ -121,9 +104,8 @@ HttpClient::HttpClient(std::string server, const std::string& ca_file)
   curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
   // Otherwise giving up waits for a name lookup that hangs.
   curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
-  if (const auto bundle = ca_file.empty() ? CertificateBundle() : ca_file) {
-    curl_easy_setopt(handle, CURLOPT_CAINFO, bundle->c_str());
-  }
+  const std::string bundle = ca_file.empty() ? CertificateBundle() : ca_file;
+  if (!bundle.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, bundle.c_str());
 }
 
 HttpClient::~HttpClient() = default;

@@ -59,6 +59,7 @@ Aws::S3::S3ClientConfiguration Configure(const arrow::fs::S3Options& options,
   config.region = region;
   config.scheme = options.scheme == "http" ? Aws::Http::Scheme::HTTP : Aws::Http::Scheme::HTTPS;
   config.endpointOverride = options.endpoint_override;
+  config.caFile = options.tls_ca_file_path;
   config.useVirtualAddressing =
       options.endpoint_override.empty() || options.force_virtual_addressing;
   config.connectTimeoutMs = static_cast<std::int64_t>(options.connect_timeout * 1000);

@@ -19,6 +19,7 @@
 #include <utility>
 
 #include "weir/base/arrow_status.h"
+#include "weir/base/certificates.h"
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
 #include "weir/storage/local.h"
@@ -242,6 +243,7 @@ Result<std::unique_ptr<FileStore>> MakeS3Store(const Settings& properties,
   } else {
     WEIR_TRY(SetCredentials(properties, options));
   }
+  options.tls_ca_file_path = CertificateBundle();
   options.connect_timeout = kConnectSeconds;
   options.retry_strategy = std::make_shared<QuickRetries>(keys);
   // One part in memory at a time, and one request for a small object.
