@@ -1,6 +1,7 @@
 PRESET ?= release
 TARGETS ?= weir
-# For pytest, or for the benchmark.
+PREFIX ?= $(HOME)/.local
+# For pytest, the fuzzers or the benchmark.
 ARGS ?=
 FUZZ_SECONDS ?= 600
 # The files or folders to format or lint; all of them if empty.
@@ -11,6 +12,7 @@ CRD ?=
 export WEIR_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/weir
 export WEIR_BINARY ?= build/$(PRESET)/weir
 export AWS_EC2_METADATA_DISABLED := true
+export TSAN_OPTIONS ?= suppressions=$(CURDIR)/tests/tsan-suppressions.txt
 export CCACHE_DIR ?= $(WEIR_CACHE)/ccache
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
@@ -29,10 +31,18 @@ UNCROWDED = PYTEST_ADDOPTS="-n $(shell nproc)"
 MAKEFLAGS += --no-print-directory
 # Ninja and the linters use every core themselves, and the steps of a target depend on their order.
 .NOTPARALLEL:
-.PHONY: build demo test quick unit e2e crd soak fuzz bench format lint clean help
+.PHONY: build install package demo test quick unit e2e crd soak sanitize fuzz bench format lint clean help
 
 build: ## Build build/release/weir, or TARGETS of PRESET
 	@$(IN_BUILD_ENV) tools/build.sh $(PRESET) $(TARGETS)
+
+install: ## Build weir, and install it with its libraries below PREFIX
+	@$(IN_BUILD_ENV) tools/build.sh release weir
+	@$(IN_BUILD_ENV) python -m tools.package install "$(DESTDIR)$(PREFIX)"
+
+package: ## Build a relocatable archive and a conda package, in build/package
+	@$(IN_BUILD_ENV) tools/build.sh release weir
+	@$(IN_BUILD_ENV) python -m tools.package archives build/package
 
 demo: build ## Land an example in a local Iceberg table, and print its rows
 	@rm -rf build/demo
@@ -55,14 +65,18 @@ crd: ## Check the manifests against the operator's CRD, whose path is CRD, witho
 	@test -f "$(CRD)" || { echo "Give the CRD's file: see docs/flink-kubernetes.md" >&2; exit 2; }
 	@WEIR_CRD="$(CRD)" $(IN_TEST_ENV) pytest tests/e2e/flink/operator_crd.py $(ARGS)
 
-soak: ## Run every test at full counts, then at small counts under ASan and UBSan, then the fuzzers
+soak: ## Run every test at full counts, then under the sanitizers, then the fuzzers
 	@WEIR_SOAK=1 $(MAKE) unit e2e $(UNCROWDED)
-	@$(MAKE) unit e2e PRESET=sanitize WEIR_BINARY=build/sanitize/weir $(UNCROWDED)
-	@$(MAKE) fuzz
+	@$(MAKE) sanitize
+	@$(MAKE) fuzz ARGS=
 
-fuzz: ## Run each fuzzer for FUZZ_SECONDS, under ASan and UBSan
+sanitize: ## Run every test at small counts under ASan and UBSan, and again under TSan
+	@$(MAKE) unit e2e PRESET=sanitize WEIR_BINARY=build/sanitize/weir $(UNCROWDED)
+	@$(MAKE) unit e2e PRESET=threads WEIR_BINARY=build/threads/weir $(UNCROWDED)
+
+fuzz: ## Run each fuzzer, or those that ARGS names, for FUZZ_SECONDS, under ASan and UBSan
 	@$(IN_FUZZ_ENV) $(IN_BUILD_ENV) tools/build.sh fuzz fuzzers
-	@$(IN_FUZZ_ENV) $(IN_TEST_ENV) python -m tools.fuzz $(FUZZ_SECONDS)
+	@$(IN_FUZZ_ENV) $(IN_TEST_ENV) python -m tools.fuzz $(FUZZ_SECONDS) $(ARGS)
 
 bench: ## Measure weir beside its peers; ARGS=--help lists the parts
 	@$(IN_BUILD_ENV) tools/build.sh $(PRESET) weir parse_floor
@@ -79,4 +93,4 @@ clean: ## Remove build/
 	rm -rf build
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-8s%s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-10s%s\n", $$1, $$2 }' Makefile

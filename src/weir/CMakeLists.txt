@@ -25,6 +25,9 @@ target_compile_definitions(weir_cli PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 add_executable(weir main.cc)
 target_link_libraries(weir PRIVATE weir_cli)
 target_compile_options(weir PRIVATE ${WEIR_WARNINGS})
+# tools/package puts the libraries there.
+set_target_properties(weir PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/weir")
+install(TARGETS weir DESTINATION bin)
 
 # Most of a short command's time goes to the loader, which seeks each of 45,000 symbols in one
 # library after another. So those that define the most come first, and Abseil's 78 come last.

@@ -3,11 +3,13 @@
 import http.client
 import json
 import re
+import ssl
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Self
 
 from testbed.process import HOST, free_port
@@ -104,19 +106,21 @@ def _failure(status: int | None) -> Reply | None:
 class HttpProxy:
     """Passes requests to a port of this machine, within a `with` block.
 
-    It leaves the Host header alone, so signed S3 requests stay valid.
+    It leaves the Host header alone, so signed S3 requests stay valid. With `identity`, it puts
+    TLS before the server.
     """
 
-    def __init__(self, server_port: int) -> None:
+    def __init__(self, server_port: int, identity: Path | None = None) -> None:
         self.port = free_port()
-        self.url = f"http://{HOST}:{self.port}"
+        self.url = f"{'https' if identity else 'http'}://{HOST}:{self.port}"
+        self._identity = identity
         self.requests: list[Request] = []
         self._server_port = server_port
         self._rules: list[Rule] = []
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
-        self._listener = Listener(self.port, self._answer)
+        self._listener = Listener(self.port, self._answer, self._identity)
         threading.Thread(target=self._listener.serve_forever, args=[0.05], daemon=True).start()
         return self
 
@@ -153,11 +157,21 @@ def _without_framing(headers: dict[str, str]) -> dict[str, str]:
 
 
 class Listener(ThreadingHTTPServer):
+    """It speaks TLS if it has an `identity`: a file with its key and certificate."""
+
     request_queue_size = 128
 
-    def __init__(self, port: int, answer: Callable[[Request], Reply | None]) -> None:
+    def __init__(
+        self, port: int, answer: Callable[[Request], Reply | None], identity: Path | None = None
+    ) -> None:
         super().__init__((HOST, port), _Handler)
         self.answer = answer
+        if identity:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(identity)
+            self.socket = context.wrap_socket(
+                self.socket, server_side=True, do_handshake_on_connect=False
+            )
 
 
 class _Handler(BaseHTTPRequestHandler):

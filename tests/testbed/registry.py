@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-import ssl
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -125,13 +124,8 @@ class Registry:
         return self.schemas[self.subjects[subject][-1]]
 
     def _start(self) -> None:
-        self._listener = Listener(self.port, self._answer)
-        if self.ca_file:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(self.ca_file.with_name("server.pem"))
-            self._listener.socket = context.wrap_socket(
-                self._listener.socket, server_side=True, do_handshake_on_connect=False
-            )
+        identity = self.ca_file.with_name("server.pem") if self.ca_file else None
+        self._listener = Listener(self.port, self._answer, identity)
         self._is_up = True
         threading.Thread(target=self._listener.serve_forever, args=[0.02], daemon=True).start()
 

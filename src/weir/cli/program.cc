@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <tuple>
 
 #include "weir/base/log.h"
@@ -29,8 +30,19 @@ void LimitIdleMemory() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
+/// Kerberos is a plugin of libsasl2, which an installed weir has beside its other libraries.
+void FindSaslPlugins() {
+  std::error_code ignored;
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  const std::filesystem::path plugins = program.parent_path().parent_path() / "lib/weir/sasl2";
+  if (!plugins.is_absolute() || !std::filesystem::is_directory(plugins, ignored)) return;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): there is no other thread yet.
+  setenv("SASL_PATH", plugins.c_str(), /*replace=*/0);
+}
+
 void PrepareProcess() {
   LimitIdleMemory();
+  FindSaslPlugins();
   // A write then fails with an error that can be reported, instead of ending the process.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);

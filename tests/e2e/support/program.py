@@ -18,6 +18,8 @@ from testbed.process import paused, spawn
 
 REPOSITORY = Path(__file__).parents[3]
 BINARY = REPOSITORY / os.environ.get("WEIR_BINARY", "build/release/weir")
+# Such a build is slow, and takes memory of its own.
+SANITIZED = BINARY.parent.name in ("sanitize", "threads")
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|:\d+: runtime error: ")
 
 
@@ -119,8 +121,9 @@ class Running:
 class Weir:
     """Starts weir in `folder`. An argument that is a dict is a contract, and becomes a file."""
 
-    def __init__(self, folder, logs):
+    def __init__(self, folder, logs, command=(BINARY,)):
         self.folder = folder
+        self._command = command
         self.started = []
         self._logs = logs
         self._numbers = itertools.count(1)
@@ -143,7 +146,7 @@ class Weir:
         wrapper: a command that runs weir in its place, such as `prlimit`
         """
         name = f"weir-{next(self._numbers)}"
-        command = [*wrapper, BINARY, *(self._argument(each, name) for each in arguments)]
+        command = [*wrapper, *self._command, *(self._argument(each, name) for each in arguments)]
         logs = self._logs / name
         # A killed run leaves its temporary files behind.
         env = {"TMPDIR": str(self._logs), **(env or {})}

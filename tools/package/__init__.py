@@ -1,0 +1,1 @@
+"""Installs and packs weir with the libraries that it needs."""
