@@ -1,7 +1,7 @@
 #pragma once
 
-#ifdef __SANITIZE_ADDRESS__
-// That preset has -Og, at which GCC cannot do the inlining that xxHash demands.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+// Those presets have -Og, at which GCC cannot do the inlining that xxHash demands.
 #define XXH_NO_INLINE_HINTS 1
 #endif
 #define XXH_INLINE_ALL

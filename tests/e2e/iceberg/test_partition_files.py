@@ -21,7 +21,7 @@ from pyiceberg.partitioning import PartitionField, PartitionSpec
 from pyiceberg.schema import Schema
 
 from support import Map, assert_rows, iceberg, pipeline, scale, write_jsonl
-from support.program import BINARY
+from support.program import SANITIZED
 
 FIELDS = {"id": "long!", "p": "int!", "noise": "string"}
 
@@ -201,7 +201,7 @@ def test_a_backfill_of_5000_partitions_stays_within_its_limits(weir, local_table
     assert_each_row_is_in_its_partition(files, count)
     assert list(spill.iterdir()) == []
     # The sanitizers take memory of their own.
-    if BINARY.parent.name != "sanitize":
+    if not SANITIZED:
         assert int(peak.read_text()) <= limit_mib * 1024
 
 

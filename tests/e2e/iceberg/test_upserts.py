@@ -11,6 +11,7 @@ from pyiceberg.manifest import DataFileContent
 
 from support import assert_rows, contract, scale, write_jsonl
 from support.iceberg import data_files
+from support.program import SANITIZED
 from support.upserts import FIELDS, PipedRun, create, delete, keyed, row, update
 from testbed.proxy import lose_reply
 
@@ -247,8 +248,6 @@ def test_the_process_takes_at_most_48_bytes_for_a_key(weir, land, local_table):
         run = PipedRun(weir, local_table)
         run.commit([update(row(1, 1))])
         status = Path(f"/proc/{run.running.process.pid}/status").read_text()
-        if "libasan" in Path(f"/proc/{run.running.process.pid}/maps").read_text():
-            pytest.skip("the sanitizer's own memory would be measured")
         run.end()
         return int(status.split("VmHWM:")[1].split()[0]) * 1024
 
@@ -258,5 +257,6 @@ def test_the_process_takes_at_most_48_bytes_for_a_key(weir, land, local_table):
     land((next(keys) for _ in range(few)), envelope=False)
     before = peak_bytes_of_a_start()
     land(keys, envelope=False)
-    assert 16 < (peak_bytes_of_a_start() - before) / (many - few) <= 48
+    bytes_for_a_key = (peak_bytes_of_a_start() - before) / (many - few)
+    assert SANITIZED or 16 < bytes_for_a_key <= 48
     assert sum(file.record_count for file in data_files(local_table)) == many + 2

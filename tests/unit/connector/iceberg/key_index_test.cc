@@ -84,7 +84,7 @@ TEST_F(KeyIndexTest, KeysThatCrowdTheEndOfAShardWrapAround) {
 }
 
 TEST(KeyIndexMemory, StaysWithin48BytesAKeyAsItGrowsAndShrinks) {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "the sanitizer has an allocator of its own";
 #endif
   constexpr std::int64_t kKeys = 1'000'000;
