@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/limits.h"
 #include "weir/base/text.h"
 #include "weir/plan/changelog.h"
 #include "weir/plan/infer_outputs.h"
@@ -197,6 +198,23 @@ void InferNullability(const Wire& wire, std::size_t present, Output& output) {
   }
 }
 
+std::int64_t CountColumns(const Schema& fields) {
+  std::int64_t count = std::ssize(fields);
+  for (const Field& field : fields) count += CountColumns(field.type.children);
+  return count;
+}
+
+/// `owner` is "source" or "output".
+bool CheckWidth(const Schema& fields, std::string_view owner, Diagnostics& found) {
+  const std::int64_t count = CountColumns(fields);
+  if (count <= kMaxColumns) return true;
+  found.AddError("too-many-columns", fields.back().location,
+                 fmt::format("the {} has {} columns, more than the limit of {}", owner,
+                             WithCommas(count), WithCommas(kMaxColumns)),
+                 "declare only the fields that are needed, or a wide part as json");
+  return false;
+}
+
 void CheckMapping(Plan& plan, Diagnostics& found) {
   SinkSpec& sink = plan.pipeline.sink;
   if (sink.inferred) InferOutputs(plan.pipeline, plan.source, found);
@@ -219,7 +237,9 @@ std::optional<Plan> CheckPipeline(const Pipeline& pipeline, Diagnostics& diagnos
   Diagnostics found;
   Plan plan{.pipeline = pipeline, .source = SourceColumns(pipeline.source, found)};
   const SinkSpec& sink = plan.pipeline.sink;
+  if (!CheckWidth(plan.source, "source", diagnostics)) return std::nullopt;
   if (!pipeline.query) CheckMapping(plan, found);
+  CheckWidth(sink.fields, "output", found);
   SettleKeys(plan, found);
   CheckPartitions(sink, found);
 

@@ -29,6 +29,19 @@ Type MetadataType(MetadataKind kind) {
 
 }  // namespace
 
+std::string_view MetadataName(MetadataKind kind) {
+  switch (kind) {
+    case MetadataKind::kTopic: return "topic";
+    case MetadataKind::kPartition: return "partition";
+    case MetadataKind::kOffset: return "offset";
+    case MetadataKind::kTimestamp: return "timestamp";
+    case MetadataKind::kTimestampType: return "timestamp-type";
+    case MetadataKind::kHeaders: return "headers";
+    case MetadataKind::kLeaderEpoch: return "leader-epoch";
+  }
+  std::unreachable();
+}
+
 Schema SourceColumns(const SourceSpec& source, Diagnostics& diagnostics) {
   Schema columns;
   std::map<std::string, std::string> taken;

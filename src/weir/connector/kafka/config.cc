@@ -13,6 +13,7 @@
 #include "weir/base/text.h"
 #include "weir/base/units.h"
 #include "weir/connector/source.h"
+#include "weir/model/kafka_consumer.h"
 
 namespace weir::kafka {
 namespace {
@@ -142,15 +143,7 @@ ClientConfig SourceConfig(const KafkaSourceSpec& spec, Properties defaults) {
   return {.bootstrap_servers = spec.bootstrap_servers,
           .properties = spec.properties,
           .defaults = std::move(defaults),
-          .fixed = {
-              {"allow.auto.create.topics", "false"},
-              {"auto.offset.reset", "error"},
-              {"check.crcs", "true"},
-              {"enable.auto.commit", "false"},
-              {"enable.auto.offset.store", "false"},
-              {"enable.partition.eof", "true"},
-              {"isolation.level", "read_committed"},
-          }};
+          .fixed = FixedConsumerProperties()};
 }
 
 /// librdkafka refuses a fetch size below `message.max.bytes`.

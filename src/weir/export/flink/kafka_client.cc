@@ -12,6 +12,7 @@
 
 #include "weir/base/text.h"
 #include "weir/model/flink.h"
+#include "weir/model/kafka_consumer.h"
 
 namespace weir::flink {
 namespace {
@@ -50,17 +51,12 @@ const NameTable& JavaNames() {
 }
 
 /// The one value that each may have, in librdkafka's spelling. The job keeps to them unasked.
-const NameTable& FixedValues() {
-  static const NameTable values = {
-      {"allow.auto.create.topics", "false"},
-      {"auto.offset.reset", "error"},
-      {"check.crcs", "true"},
-      {"enable.auto.commit", "false"},
-      {"enable.auto.offset.store", "false"},
-      {"enable.partition.eof", "true"},
-      {"enable.ssl.certificate.verification", "true"},
-      {"isolation.level", "read_committed"},
-  };
+const Properties& FixedValues() {
+  static const Properties values = [] {
+    Properties fixed = FixedConsumerProperties();
+    fixed.emplace("enable.ssl.certificate.verification", "true");
+    return fixed;
+  }();
   return values;
 }
 

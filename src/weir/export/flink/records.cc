@@ -15,6 +15,7 @@
 #include "weir/export/flink/times.h"
 #include "weir/export/flink/types.h"
 #include "weir/model/flink.h"
+#include "weir/plan/source_columns.h"
 #include "weir/plan/stored_types.h"
 
 namespace weir::flink {
@@ -202,19 +203,6 @@ class RecordPlanner {
   Records records_;
 };
 
-std::string_view MetadataKey(MetadataKind kind) {
-  switch (kind) {
-    case MetadataKind::kTopic: return "topic";
-    case MetadataKind::kPartition: return "partition";
-    case MetadataKind::kOffset: return "offset";
-    case MetadataKind::kTimestamp: return "timestamp";
-    case MetadataKind::kTimestampType: return "timestamp-type";
-    case MetadataKind::kHeaders: return "headers";
-    case MetadataKind::kLeaderEpoch: return "leader-epoch";
-  }
-  std::unreachable();
-}
-
 void AddFormat(Properties& options, const std::string& part, Reader reader,
                const SourceSpec& source) {
   const bool is_debezium = part == "value" && source.envelope == Envelope::kDebezium;
@@ -260,7 +248,7 @@ std::vector<std::string> DeclareColumns(const Plan& plan, const Records& records
   for (std::size_t i = 0; i < metadata.size(); ++i) {
     lines.push_back(fmt::format("{} METADATA FROM '{}' VIRTUAL",
                                 declare(records.wire[physical + i]),
-                                MetadataKey(metadata[i].kind)));
+                                MetadataName(metadata[i].kind)));
   }
   return lines;
 }

@@ -108,7 +108,6 @@ Script WriteScript(const Plan& plan, const ScriptOptions& options) {
                                            QuoteOptions(kafka)));
   script.definitions.insert(script.definitions.end(), rows.definitions.begin(),
                             rows.definitions.end());
-  if (rows.columns.empty()) rows.columns = FieldNames(pipeline.sink.fields);
   script.insert =
       fmt::format("INSERT INTO {} /*+ OPTIONS{} */ {}\n{}", TableName(table),
                   QuoteOptions(SinkOptions(pipeline)), QuoteNames(rows.columns), rows.select);

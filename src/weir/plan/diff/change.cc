@@ -48,25 +48,23 @@ std::optional<std::string> PartOf(const std::optional<Field>& field, int index,
 }  // namespace
 
 Change Describe(std::string_view section, const SchemaChange& change, Ruling ruling) {
-  Change described{.path = fmt::format("{}.{}", section, Dotted(change.path)),
-                   .kind = WordFor(change.kind),
-                   .before = PartOf(change.before, change.old_index, change.kind),
-                   .after = PartOf(change.after, change.new_index, change.kind),
-                   .ruling = ruling,
-                   .location = (change.after ? change.after : change.before)->location};
-  return described;
+  return {.path = fmt::format("{}.{}", section, Dotted(change.path)),
+          .kind = WordFor(change.kind),
+          .before = PartOf(change.before, change.old_index, change.kind),
+          .after = PartOf(change.after, change.new_index, change.kind),
+          .ruling = ruling,
+          .location = (change.after ? change.after : change.before)->location};
 }
 
 Change ValueChange(std::string path, std::optional<std::string> before,
                    std::optional<std::string> after, Ruling ruling, Location location) {
   const std::string_view kind = before && after ? "changed" : WordFor(after ? kAdded : kRemoved);
-  Change change{.path = std::move(path),
-                .kind = kind,
-                .before = std::move(before),
-                .after = std::move(after),
-                .ruling = ruling,
-                .location = std::move(location)};
-  return change;
+  return {.path = std::move(path),
+          .kind = kind,
+          .before = std::move(before),
+          .after = std::move(after),
+          .ruling = ruling,
+          .location = std::move(location)};
 }
 
 }  // namespace weir::diff

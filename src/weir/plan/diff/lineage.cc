@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "weir/plan/source_columns.h"
 #include "weir/plan/type_rules.h"
 
 namespace weir::diff {
@@ -56,7 +57,8 @@ class Tracer {
     if (index < source.fields.size()) return {&column, column.source_name.value_or(column.name)};
     const std::size_t first_metadata = plan_.source.size() - source.metadata.size();
     if (index >= first_metadata) {
-      return {&column, fmt::format("({})", NameOf(source.metadata[index - first_metadata].kind))};
+      return {&column,
+              fmt::format("({})", MetadataName(source.metadata[index - first_metadata].kind))};
     }
     if (std::holds_alternative<RawFormat>(source.key->format)) return {&column, "(key)"};
     const Field& field = source.key->fields[index - source.fields.size()];
@@ -140,19 +142,6 @@ bool ShareAnOrigin(const Lineage& before, const FieldPath& old_path, const Linea
     return false;
   }
   return std::ranges::find_first_of(old_reads, new_reads) != old_reads.end();
-}
-
-std::string_view NameOf(MetadataKind kind) {
-  switch (kind) {
-    case MetadataKind::kTopic: return "topic";
-    case MetadataKind::kPartition: return "partition";
-    case MetadataKind::kOffset: return "offset";
-    case MetadataKind::kTimestamp: return "timestamp";
-    case MetadataKind::kTimestampType: return "timestamp-type";
-    case MetadataKind::kHeaders: return "headers";
-    case MetadataKind::kLeaderEpoch: return "leader-epoch";
-  }
-  std::unreachable();
 }
 
 }  // namespace weir::diff

@@ -3,7 +3,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "weir/plan/plan.h"
 #include "weir/plan/schema_changes.h"
@@ -37,8 +36,5 @@ Lineage LineageOfSource(const Plan& plan);
 /// Whether the two fields read the same value, or are structs with fields that do.
 bool ShareAnOrigin(const Lineage& before, const FieldPath& old_path, const Lineage& after,
                    const FieldPath& new_path);
-
-/// As a contract spells it.
-std::string_view NameOf(MetadataKind kind);
 
 }  // namespace weir::diff

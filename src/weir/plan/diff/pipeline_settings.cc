@@ -9,8 +9,8 @@
 #include <variant>
 
 #include "weir/base/units.h"
-#include "weir/plan/diff/lineage.h"
 #include "weir/plan/diff/setting_list.h"
+#include "weir/plan/source_columns.h"
 
 // A struct is taken apart by a structured binding, so that one with a new member does not compile
 // until the member has its ruling.
@@ -135,7 +135,8 @@ void AddSource(const SourceSpec& source, const PathSpelling& as_written, Setting
   }
   for (const MetadataColumn& column : metadata) {
     SettingList(settings, column.location)
-        .Add("source.metadata." + column.name, std::string(NameOf(column.kind)), kOnlyOffered);
+        .Add("source.metadata." + column.name, std::string(MetadataName(column.kind)),
+             kOnlyOffered);
   }
 }
 
