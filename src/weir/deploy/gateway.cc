@@ -10,8 +10,8 @@
 #include "weir/base/text.h"
 #include "weir/base/units.h"
 #include "weir/base/uri.h"
-#include "weir/deploy/gateway_json.h"
 #include "weir/deploy/gateway_trace.h"
+#include "weir/deploy/json_at.h"
 
 namespace weir::deploy {
 namespace {
@@ -97,7 +97,7 @@ Status Gateway::OpenSession() {
   const Json body = {{"sessionName", "weir"}, {"properties", settings_}};
   WEIR_ASSIGN(const Json answer, Send({.url = sessions, .body = ToBody(body)}));
   const std::string handle = TextAt(answer, "/sessionHandle");
-  if (handle.empty()) return NoGateway("it opens no session");
+  if (!IsUrlName(handle)) return NoGateway("it opens no session");
   session_url_ = sessions + "/" + PercentEncode(handle);
   return {};
 }
@@ -151,7 +151,7 @@ Result<Gateway::Rows> Gateway::Execute(const std::string& statement, const Prope
   const Json body = {{"statement", statement}, {"executionConfig", options}};
   WEIR_ASSIGN(const Json answer, Send({.url = session_url_ + "/statements", .body = ToBody(body)}));
   const std::string handle = TextAt(answer, "/operationHandle");
-  if (handle.empty()) return NoGateway("it takes no statement");
+  if (!IsUrlName(handle)) return NoGateway("it takes no statement");
   const std::string operation_url = session_url_ + "/operations/" + PercentEncode(handle);
   Result<Rows> rows = FetchRows(operation_url, patience);
   if (rows || rows.error().kind != ErrorKind::kUnavailable) {

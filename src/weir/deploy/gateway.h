@@ -17,6 +17,11 @@ inline constexpr const char* kFlinkRefused = "flink-refused";
 /// Refuses all but a plain http or https URL, without repeating one that may hold a secret.
 Status CheckGatewayUrl(const std::string& url);
 
+/// Whether a name that Flink gave can be a part of a URL's path, where no escape keeps `..` a name.
+inline bool IsUrlName(const std::string& name) {
+  return !name.empty() && name != "." && name != "..";
+}
+
 /// A session of Flink's SQL Gateway, opened when it is first needed. One thread uses it.
 class Gateway {
  public:

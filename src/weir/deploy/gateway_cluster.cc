@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "weir/base/text.h"
-#include "weir/deploy/gateway_json.h"
+#include "weir/deploy/gateway.h"
+#include "weir/deploy/json_at.h"
 #include "weir/document/regex.h"
 
 namespace weir::deploy {
@@ -73,6 +74,9 @@ Result<Json> Cluster::Get(const std::string& path) {
 }
 
 Result<JobDetails> Cluster::ReadJob(const std::string& id, const std::string& state) {
+  if (!IsUrlName(id)) {
+    return Fail(ErrorKind::kExternal, "flink-unavailable", fmt::format("'{}' is no job's id", id));
+  }
   const std::string path = "/jobs/" + PercentEncode(id);
   JobDetails details;
   WEIR_ASSIGN(const Json job, Get(path));

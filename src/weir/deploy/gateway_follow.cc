@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 #include <ranges>
 #include <thread>
 #include <utility>
@@ -17,6 +15,7 @@
 #include "weir/deploy/gateway_trace.h"
 #include "weir/export/flink/configuration.h"
 #include "weir/model/flink.h"
+#include "weir/runtime/sleep.h"
 
 namespace weir::deploy {
 namespace {
@@ -27,12 +26,6 @@ using namespace std::chrono_literals;
 constexpr std::chrono::milliseconds kPatience = 2min;
 /// For how long a cluster, unless told otherwise, answers from its cache.
 constexpr std::chrono::milliseconds kClusterCache = 3s;
-
-void Pause(std::chrono::milliseconds pause, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, pause, [] { return false; });
-}
 
 }  // namespace
 
@@ -72,7 +65,7 @@ Status JobFollower::AwaitState(const std::stop_token& stop) {
       return read;
     }
     if (is_first) Log(LogLevel::kWarning, read.error().message + "; trying again");
-    Pause(backoff.NextPause(), stop);
+    SleepUnlessStopped(backoff.NextPause(), stop);
     read = ReadState();
   }
   return read;
@@ -146,7 +139,8 @@ Status JobFollower::CheckRestarts() {
     const JobDetails stuck = *details_;
     if (CancelJob(gateway_, job_.id)) {
       const Clock::time_point deadline = Clock::now() + kPatience;
-      while (ReadState() && !HasEnded(job_) && Clock::now() < deadline) Pause(200ms, {});
+      while (ReadState() && !HasEnded(job_) && Clock::now() < deadline)
+        SleepUnlessStopped(200ms, {});
     }
     ReadLastDetails();
     if (!details_) details_ = stuck;
@@ -194,7 +188,7 @@ Status JobFollower::Follow(const std::stop_token& stop, bool until_running) {
     WEIR_TRY(CheckRestarts());
     const bool tasks_run = !details_ || (details_->tasks_run && !details_->is_failing());
     if (until_running && job_.state == "RUNNING" && tasks_run) return {};
-    Pause(backoff.NextPause(), stop);
+    SleepUnlessStopped(backoff.NextPause(), stop);
   }
 }
 
@@ -211,7 +205,7 @@ Result<bool> JobFollower::Stop() {
     if (trace.contains("savepoint-dir") || trace.contains("state.savepoints.dir")) return false;
 
     // The reply may be all that was lost.
-    Pause(2s, {});
+    SleepUnlessStopped(2s, {});
     WEIR_TRY(AwaitState({}));
     if (HasEnded(job_)) {
       ReadLastDetails();

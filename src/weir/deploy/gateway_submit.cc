@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <openssl/sha.h>
 
 #include <algorithm>
 #include <array>
@@ -17,6 +16,7 @@
 #include "weir/base/text.h"
 #include "weir/deploy/gateway_jobs.h"
 #include "weir/export/flink/configuration.h"
+#include "weir/export/flink/digest.h"
 #include "weir/export/flink/quote.h"
 #include "weir/export/flink/types.h"
 
@@ -97,13 +97,12 @@ bool AwaitsHandOver(const std::string& trace) {
 /// Iceberg knows the commits that it has made by the id, and checkpoints are kept under it.
 std::string ChooseJobId(const Submission& submission) {
   constexpr std::int64_t kPeriodMillis = 600'000;
+  constexpr std::size_t kIdLength = 32;
   std::string seed = fmt::format("{}\n{}\n{}\n{}", flink::JobName(submission.pipeline),
                                  submission.hand_over.snapshot_id, submission.savepoint,
                                  NowMillis() / kPeriodMillis);
   for (const JobStatus& job : submission.earlier_jobs) seed += job.id;
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
-  SHA256(reinterpret_cast<const unsigned char*>(seed.data()), seed.size(), hash.data());
-  return ToHex({reinterpret_cast<const char*>(hash.data()), hash.size() / 2});
+  return flink::Sha256Hex(seed).substr(0, kIdLength);
 }
 
 /// The first job since the hand-over began. Even one that has ended may have landed records.

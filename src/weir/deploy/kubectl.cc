@@ -7,6 +7,7 @@
 
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
+#include "weir/deploy/json_at.h"
 #include "weir/deploy/subprocess.h"
 
 namespace weir::deploy {
@@ -58,7 +59,7 @@ Result<json> Kubectl::Get(std::string_view resource, std::string_view name) cons
 Result<json> Kubectl::List(std::string_view resource) const {
   WEIR_ASSIGN(const json list,
               Run(fmt::format("list {}", resource), {"get", std::string(resource)}));
-  const json& items = ValueAt(list, "/items");
+  const json& items = JsonAt(list, "/items");
   return items.is_array() ? items : json::array();
 }
 
@@ -105,17 +106,6 @@ Result<json> Kubectl::Run(const std::string& purpose, const std::vector<std::str
     return failed("it printed no JSON object", "check which kubectl comes first in PATH");
   }
   return printed;
-}
-
-const json& ValueAt(const json& object, std::string_view pointer) {
-  static const json nothing;
-  const auto path = json::json_pointer(std::string(pointer));
-  return object.contains(path) ? object.at(path) : nothing;
-}
-
-std::string TextAt(const json& object, std::string_view pointer) {
-  const json& value = ValueAt(object, pointer);
-  return value.is_string() ? value.get<std::string>() : std::string();
 }
 
 }  // namespace weir::deploy

@@ -40,9 +40,4 @@ class Kubectl {
   std::string namespace_;
 };
 
-/// What lies at a JSON Pointer; null if nothing does.
-const nlohmann::json& ValueAt(const nlohmann::json& object, std::string_view pointer);
-/// Empty unless that is a string.
-std::string TextAt(const nlohmann::json& object, std::string_view pointer);
-
 }  // namespace weir::deploy

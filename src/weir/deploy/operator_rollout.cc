@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "weir/base/text.h"
+#include "weir/deploy/json_at.h"
 #include "weir/deploy/kubectl.h"
 #include "weir/deploy/operator_state.h"
 #include "weir/export/flink/configuration.h"
@@ -108,11 +109,11 @@ void AddDifferences(const json& before, const json& after, const std::string& pa
 /// What a manifest can set. The rest changes by itself.
 json ContentOf(const json& object) {
   return {{"metadata",
-           {{"labels", ValueAt(object, "/metadata/labels")},
-            {"annotations", ValueAt(object, "/metadata/annotations")}}},
-          {"immutable", ValueAt(object, "/immutable")},
-          {"data", ValueAt(object, "/data")},
-          {"spec", ValueAt(object, "/spec")}};
+           {{"labels", JsonAt(object, "/metadata/labels")},
+            {"annotations", JsonAt(object, "/metadata/annotations")}}},
+          {"immutable", JsonAt(object, "/immutable")},
+          {"data", JsonAt(object, "/data")},
+          {"spec", JsonAt(object, "/spec")}};
 }
 
 std::string Named(const ObjectChange& change) { return change.kind + " " + change.name; }

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "weir/deploy/kubectl.h"
+#include "weir/deploy/json_at.h"
 #include "weir/export/flink/manifests.h"
 
 namespace weir::deploy {

@@ -8,6 +8,7 @@
 #include "weir/base/text.h"
 #include "weir/deploy/allow_list.h"
 #include "weir/deploy/job_status.h"
+#include "weir/deploy/json_at.h"
 #include "weir/deploy/kubectl.h"
 #include "weir/deploy/operator_state.h"
 #include "weir/export/flink/configuration.h"
@@ -43,7 +44,7 @@ std::string ErrorOf(const json& deployment) {
   const std::string text = TextAt(deployment, "/status/error");
   const json exception = json::parse(text, nullptr, /*allow_exceptions=*/false);
   std::string message = TextAt(exception, "/message");
-  for (const json& cause : ValueAt(exception, "/throwableList")) {
+  for (const json& cause : JsonAt(exception, "/throwableList")) {
     if (std::string deeper = TextAt(cause, "/message"); !deeper.empty())
       message = std::move(deeper);
   }

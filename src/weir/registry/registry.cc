@@ -54,6 +54,17 @@ std::string Authorization(const Address& address) {
   return "Basic " + encoded;
 }
 
+Result<std::string> SubjectPath(const std::string& subject) {
+  // Even escaped, these two are steps to libcurl and to servers, and would lead to another
+  // resource.
+  if (subject == "." || subject == "..") {
+    return Fail(ErrorKind::kInvalid, "bad-setting",
+                fmt::format("no URL of a registry can name the subject '{}'", subject),
+                "use another name");
+  }
+  return "/subjects/" + PercentEncode(subject);
+}
+
 class HttpRegistry final : public Registry {
  public:
   explicit HttpRegistry(const Address& address)
@@ -79,7 +90,8 @@ class HttpRegistry final : public Registry {
   }
 
   Result<SchemaPointer> FindLatest(const std::string& subject) override {
-    return Remembered(SubjectPath(subject) + "/versions/latest", 0);
+    WEIR_ASSIGN(const std::string path, SubjectPath(subject));
+    return Remembered(path + "/versions/latest", 0);
   }
 
   Result<std::int32_t> Register(const std::string& subject, const StoredSchema& schema) override {
@@ -101,10 +113,6 @@ class HttpRegistry final : public Registry {
   }
 
  private:
-  static std::string SubjectPath(const std::string& subject) {
-    return "/subjects/" + PercentEncode(subject);
-  }
-
   /// Names only the references that the text mentions, as the makers' own clients do.
   static Json Submission(SchemaKind kind, const std::string& text, const Json& references) {
     Json body = {{"schemaType", kKindNames[static_cast<std::size_t>(kind)]}, {"schema", text}};
@@ -118,7 +126,7 @@ class HttpRegistry final : public Registry {
 
   /// Looks first, so that a user who may not register can still write with a schema that is there.
   Result<Json> Ensure(const std::string& subject, const Json& submission) {
-    const std::string path = SubjectPath(subject);
+    WEIR_ASSIGN(const std::string path, SubjectPath(subject));
     WEIR_ASSIGN(Json stored, Ask(path, submission.dump()));
     if (!stored.is_null()) return stored;
     WEIR_TRY(Ask(path + "/versions", submission.dump()));
@@ -161,8 +169,9 @@ class HttpRegistry final : public Registry {
       const auto name = reference.at("name").get<std::string>();
       if (!seen.insert(name).second) continue;
       if (seen.size() > kMostReferences) return Unexpected("a schema has too many references");
-      WEIR_ASSIGN(const Json answer, Ask(fmt::format("{}/versions/{}?deleted=true",
-                                                     SubjectPath(reference.at("subject")),
+      const Result<std::string> path = SubjectPath(reference.at("subject"));
+      if (!path) return Unexpected(path.error().message);
+      WEIR_ASSIGN(const Json answer, Ask(fmt::format("{}/versions/{}?deleted=true", *path,
                                                      reference.at("version").get<std::int32_t>())));
       if (answer.is_null()) return Unexpected(fmt::format("the reference '{}' is missing", name));
       WEIR_TRY(AddReferences(answer, seen, references));
