@@ -7,7 +7,8 @@
 
 namespace weir {
 
-Crew::Crew(std::vector<std::unique_ptr<Worker>> workers) : workers_(std::move(workers)) {
+Crew::Crew(std::vector<std::unique_ptr<Worker>> workers) : Crew() {
+  workers_ = std::move(workers);
   for (const std::unique_ptr<Worker>& worker : workers_) {
     threads_.emplace_back([this, &worker, subject = log_subject] {
       log_subject = subject;

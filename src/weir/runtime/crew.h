@@ -45,6 +45,9 @@ class Crew {
  private:
   enum class Order : std::uint8_t { kWork, kPause, kEnd };
 
+  /// Delegated to, so that the destructor ends the first threads if a later one cannot start.
+  Crew() = default;
+
   void Run(Worker& worker);
   [[nodiscard]] Status Work(Worker& worker);
   /// A worker that is full waits for another than kWork.

@@ -24,7 +24,7 @@ struct Harvest {
   Tally tally;
 };
 
-/// What one thread does: it takes its share of the source from read to Parquet.
+/// What one thread does: it takes its share of the source from its reader to its writer.
 class Worker {
  public:
   /// `letters` is null if bad records are only counted, and `throttle` if the rate has no limit.
