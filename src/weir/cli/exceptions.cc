@@ -3,6 +3,7 @@
 #include <exception>
 #include <new>
 #include <string>
+#include <system_error>
 
 #include "weir/base/text.h"
 
@@ -15,6 +16,13 @@ std::unexpected<Error> CurrentException() {
   } catch (const std::bad_alloc&) {
     return Fail(ErrorKind::kExternal, "out-of-memory", "the system has no more memory for weir",
                 "lower --threads or --memory-limit; what was committed is safe");
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::resource_unavailable_try_again) {
+      return Fail(ErrorKind::kExternal, "out-of-memory", "the system gives weir no more threads",
+                  "lower --threads, or raise the limits on memory and processes; what was "
+                  "committed is safe");
+    }
+    cause = Printable(error.what());
   } catch (const std::exception& exception) {
     cause = Printable(exception.what());
   } catch (...) {

@@ -69,4 +69,12 @@ Status RequireDeployment(const Plan& plan) {
       spec.location.file.empty() ? plan.pipeline.source.location : spec.location);
 }
 
+Json OffsetsData(const deploy::HandOverOutcome& hand_over) {
+  Json::Members offsets;
+  for (const auto& [partition, offset] : hand_over.offsets) {
+    offsets.emplace_back(std::to_string(partition), offset);
+  }
+  return Json::Object(offsets);
+}
+
 }  // namespace weir::cli

@@ -7,6 +7,7 @@
 #include "weir/base/result.h"
 #include "weir/cli/invocation.h"
 #include "weir/cli/report.h"
+#include "weir/deploy/hand_over.h"
 #include "weir/dialect/load.h"
 #include "weir/plan/plan.h"
 
@@ -23,5 +24,8 @@ Result<std::optional<Plan>> LoadFlinkPlan(const Invocation& invocation, Needs ne
 
 /// Fails unless the plan has `parameters.flink.deployment`.
 Status RequireDeployment(const Plan& plan);
+
+/// Where the job starts, by partition.
+Json OffsetsData(const deploy::HandOverOutcome& hand_over);
 
 }  // namespace weir::cli

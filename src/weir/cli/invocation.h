@@ -14,7 +14,7 @@ namespace weir::cli {
 
 struct Command;
 
-enum class RowFormat : std::uint8_t { kTable, kJsonLines, kCsv };
+enum class RowFormat : std::uint8_t { kTable, kJsonLines, kCsv, kSpreadsheet };
 
 /// What `weir init` reads besides SAMPLE, and where it writes.
 struct InitFlags {

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "weir/base/secrets.h"
+#include "weir/document/emit.h"
 
 namespace weir::cli {
 namespace {
@@ -38,6 +39,8 @@ Json Json::Strings(std::span<const std::string> elements) {
 }
 
 Json Json::StringOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json Json::Unmasked(std::string_view text) { return Raw(JsonLiteral(text)); }
 
 Json Json::Raw(std::string text) {
   Json json;

@@ -32,6 +32,8 @@ class Json {
   static Json Strings(std::span<const std::string> elements);
   /// Null if `text` is empty.
   static Json StringOrNull(const std::string& text);
+  /// For a text that holds no secret, in which masking would garble a name that spells one.
+  static Json Unmasked(std::string_view text);
   /// `text` is JSON already, and is not masked.
   static Json Raw(std::string text);
 

@@ -9,16 +9,18 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <string_view>
+#include <variant>
 #include <vector>
 
 #include "weir/base/log.h"
 #include "weir/base/log_subject.h"
 #include "weir/base/text.h"
 #include "weir/base/units.h"
-#include "weir/cli/endpoints.h"
 #include "weir/cli/exceptions.h"
 #include "weir/cli/job.h"
-#include "weir/cli/progress.h"
+#include "weir/cli/monitoring/endpoints.h"
+#include "weir/cli/presentation/progress.h"
 #include "weir/cli/signals.h"
 #include "weir/runtime/health.h"
 
@@ -98,6 +100,15 @@ void ReportFailures(const std::vector<Plan>& plans, std::vector<Status> outcomes
   }
 }
 
+/// What may replace or delete a row is not counted as one, since the target may hold fewer.
+std::string_view UnitOf(const Pipeline& pipeline) {
+  const SinkSpec& sink = pipeline.sink;
+  const bool is_table = std::holds_alternative<IcebergSinkSpec>(sink.connector) ||
+                        std::holds_alternative<FlussSinkSpec>(sink.connector);
+  const bool upserts = is_table && !sink.primary_key.empty();
+  return upserts || pipeline.source.has_changes() ? "change" : "row";
+}
+
 void Summarize(const std::vector<Plan>& plans, const std::vector<RunStatus>& statuses,
                Clock::duration elapsed, Report& report) {
   std::vector<Json> pipelines;
@@ -106,7 +117,7 @@ void Summarize(const std::vector<Plan>& plans, const std::vector<RunStatus>& sta
     const std::string heading = plans.size() > 1 ? Printable(output) + ": " : "";
     Json::Members members = SummaryData(statuses[i], elapsed);
     report.console().SetSubject(SubjectOf(plans, plans[i]));
-    report.Note(heading + FormatSummary(statuses[i], elapsed),
+    report.Note(heading + FormatSummary(statuses[i], UnitOf(plans[i].pipeline), elapsed),
                 {{"summary", Json::Object(members)}});
     members.insert(members.begin(), {{"id", plans[i].pipeline.id},
                                      {"output", output},

@@ -3,7 +3,8 @@
 #include <tuple>
 
 #include "weir/base/secrets.h"
-#include "weir/cli/diagnostics.h"
+#include "weir/cli/presentation/diagnostics.h"
+#include "weir/cli/presentation/inert.h"
 
 namespace weir::cli {
 namespace {
@@ -22,7 +23,7 @@ int ExitStatus(ErrorKind kind) {
 }  // namespace
 
 void Report::Print(std::string_view text) {
-  if (!wants_json_) output_.Write(MaskSecrets(text));
+  if (!wants_json_) output_.Write(Inert(MaskSecrets(text)));
 }
 
 void Report::Note(std::string_view line, const Json::Members& details) {
@@ -30,9 +31,14 @@ void Report::Note(std::string_view line, const Json::Members& details) {
 }
 
 void Report::Add(const Diagnostics& diagnostics) {
-  for (const Diagnostic& diagnostic : InOrderOfPlace(diagnostics.all())) {
-    Tell(diagnostic, ErrorKind::kInvalid);
-  }
+  for (const Diagnostic& diagnostic : InOrderOfPlace(diagnostics.all())) Add(diagnostic);
+}
+
+void Report::Add(Diagnostic diagnostic) { Tell(std::move(diagnostic), ErrorKind::kInvalid); }
+
+void Report::Warn(Diagnostic diagnostic) {
+  diagnostic.severity = Severity::kWarning;
+  Add(std::move(diagnostic));
 }
 
 void Report::Fail(const Error& error) { Tell(error, error.kind); }
@@ -61,7 +67,7 @@ int Report::Finish() {
                                         {"data", data_},
                                         {"errors", Json::Array(errors_)},
                                         {"warnings", Json::Array(warnings_)}});
-    output_.Write(envelope.text() + "\n");
+    output_.WriteDocument(envelope.text() + "\n");
   }
   if (const Status flushed = output_.Flush(); !flushed) {
     // The envelope cannot carry the news of its own loss.

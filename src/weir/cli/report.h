@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "weir/base/result.h"
-#include "weir/cli/console.h"
 #include "weir/cli/json.h"
-#include "weir/cli/standard_output.h"
+#include "weir/cli/presentation/console.h"
+#include "weir/cli/presentation/standard_output.h"
 
 namespace weir::cli {
 
@@ -19,7 +19,7 @@ class Report {
   Report(std::string command, bool wants_json, bool logs_json = false)
       : command_(std::move(command)), wants_json_(wants_json), console_(logs_json) {}
 
-  /// A result for people, on standard output.
+  /// A result for people, on standard output. The caller escapes the line feeds in a user's text.
   void Print(std::string_view text);
   /// A remark for people, on standard error. A JSON log has the details too.
   void Note(std::string_view line, const Json::Members& details = {});
@@ -31,6 +31,9 @@ class Report {
 
   /// An error among them makes the command fail as for a wrong file.
   void Add(const Diagnostics& diagnostics);
+  void Add(Diagnostic diagnostic);
+  /// Whatever its own severity.
+  void Warn(Diagnostic diagnostic);
   void Fail(const Error& error);
 
   /// Returns the exit status, which is that of the first failure.

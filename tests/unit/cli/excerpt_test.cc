@@ -1,4 +1,4 @@
-#include "weir/cli/excerpt.h"
+#include "weir/cli/presentation/excerpt.h"
 
 #include <gtest/gtest.h>
 

@@ -3,14 +3,16 @@
 #include <chrono>
 #include <new>
 #include <stdexcept>
+#include <system_error>
 #include <vector>
 
 #include "support/matchers.h"
 #include "weir/base/secrets.h"
-#include "weir/cli/diagnostics.h"
 #include "weir/cli/exceptions.h"
-#include "weir/cli/progress.h"
-#include "weir/cli/table.h"
+#include "weir/cli/presentation/diagnostics.h"
+#include "weir/cli/presentation/inert.h"
+#include "weir/cli/presentation/progress.h"
+#include "weir/cli/presentation/table.h"
 
 namespace weir::cli {
 namespace {
@@ -56,6 +58,25 @@ TEST(CatchExceptions, TurnsThemIntoErrors) {
               FailsWith("internal-error", "a surprise"));
   EXPECT_THAT(CatchExceptions([]() -> Status { throw std::bad_alloc(); }),
               FailsWith("out-of-memory", "memory"));
+}
+
+TEST(CatchExceptions, DoesNotBlameWeirForAThreadThatCannotStart) {
+  const auto start = []() -> Status {
+    throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again));
+  };
+  EXPECT_THAT(CatchExceptions(start), FailsWith("out-of-memory", "no more threads"));
+}
+
+TEST(Inert, EscapesWhatActsAndKeepsTheRest) {
+  EXPECT_EQ(Inert("é 日本 שלום 👩\u200d💻\t\\\n"), "é 日本 שלום 👩\u200d💻\t\\\n");
+  EXPECT_EQ(Inert("\r\x1b\x7f\u009b\u2028\u202e\u202c\u2066\u2069"),
+            R"(\u000d\u001b\u007f\u009b\u2028\u202e\u202c\u2066\u2069)");
+  EXPECT_EQ(Inert("\x9b\xff\xe2\x80"), R"(\x9b\xff\xe2\x80)");
+}
+
+TEST(WithFileName, PassesOverAFileThatIsNamedLikeItsPlaceholder) {
+  EXPECT_EQ(WithFileName("use `weir run FILE`", "`weir run FILE"),
+            "use `weir run '`weir run FILE'`");
 }
 
 }  // namespace
