@@ -1,6 +1,4 @@
-# JSON lines to a folder of Avro files:
-#   weir run examples/avro-files/pipeline.yaml
-#   weir show examples/avro-files/pipeline.yaml
+# JSON lines to a folder of Avro files.
 weir: 1
 name: readings
 source:

@@ -1,6 +1,4 @@
-# Debezium's change events to the console:
-#   weir run examples/debezium/pipeline.yaml
-# A second run prints only what is new. Remove .weir/stock to see it all again.
+# Debezium's change events to the console.
 weir: 1
 name: stock
 source:

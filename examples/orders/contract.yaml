@@ -1,9 +1,4 @@
 # Orders arrive on a Kafka topic as JSON. Each line of an order becomes a row of an Iceberg table.
-#
-# To try it with no broker, let a file stand in for the topic:
-#
-#   weir run  contract.yaml --input orders.jsonl
-#   weir show contract.yaml
 fluidVersion: "0.7.7"
 kind: DataProduct
 id: shop.order_lines

@@ -1,5 +1,3 @@
-# From the repository's root:
-#   weir docs odcs --project-dir examples/streamt --env dev --contract-id urn:bikes --status active
 apiVersion: streamt.dev/v1alpha1
 
 project:

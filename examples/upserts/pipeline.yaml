@@ -1,7 +1,4 @@
-# Debezium's change events to a keyed, partitioned Iceberg table:
-#   weir run examples/upserts/pipeline.yaml
-#   weir show examples/upserts/pipeline.yaml
-#   weir status examples/upserts/pipeline.yaml
+# Debezium's change events to a keyed, partitioned Iceberg table.
 weir: 1
 name: parcels
 source:

@@ -1,0 +1,13 @@
+# One record's views do not fit 32 bits.
+weir: 1
+name: views
+source:
+  file: { path: views.jsonl }
+  schema:
+    format: { json: {} }
+    fields:
+      - { field_name: page, field_type: { type: { primitive: Utf8 } } }
+      - { field_name: views, field_type: { type: { primitive: Int32 } } }
+sink:
+  iceberg: { catalog: hadoop, warehouse: warehouse, database: web, table: views }
+dead_letter: ./dead
