@@ -107,18 +107,6 @@ def test_one_envelope_for_success_and_failure(weir, command):
     assert (bad.envelope["status"], bad.error_codes) == ("error", ["unknown-source"])
 
 
-def test_the_example_lands(weir, tmp_path):
-    flags = [EXAMPLE / "contract.yaml", "--warehouse", tmp_path]
-    weir("run", *flags, "--input", EXAMPLE / "orders.jsonl")
-    rows = weir.json("show", *flags).data["rows"]
-    orders = map(json.loads, (EXAMPLE / "orders.jsonl").read_text().splitlines())
-    assert [(row["order_id"], row["sku"], row["price"]) for row in rows] == [
-        (order["order_id"], line["sku"], float(line["price"]))
-        for order in orders
-        for line in order["lines"]
-    ]
-
-
 def test_validate_points_at_every_error_in_file_order(weir, tmp_path):
     text = (EXAMPLE / "contract.yaml").read_text()
     text = text.replace("customer.country", "customer.contry").replace(

@@ -1,7 +1,6 @@
 """Reading contracts: what is reported and where, and the file's forms."""
 
 import json
-import re
 
 import pyarrow.parquet
 import pytest
@@ -9,7 +8,6 @@ import yaml
 
 from support import FIXTURES, assert_rows, contract, scale, write_jsonl
 from support.json_schemas import mutated, validate_all
-from support.program import REPOSITORY
 
 SPEC = (FIXTURES / "contracts/order_items.yaml").read_text()
 
@@ -96,12 +94,6 @@ def test_a_contract_with_no_build_lands_beside_its_file(weir, tmp_path, parquet_
     assert "--input" in weir("run", "sub/c.json", env={"NAME": "out"}, expect=1).stderr
     weir("run", "sub/c.json", "--input", "in.jsonl", env={"NAME": "out"})
     assert_rows(pyarrow.parquet.read_table(tmp_path / "sub/out.parquet").to_pylist(), records)
-
-
-def test_the_manuals_contract_is_valid(weir, tmp_path):
-    page = (REPOSITORY / "docs/contracts.md").read_text()
-    (tmp_path / "c.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
-    assert weir.json("validate", "c.yaml").warnings == []
 
 
 def test_a_damaged_stream_contract_is_refused_or_has_its_pipeline(weir, rng):

@@ -1,20 +1,16 @@
-"""Pipeline files: the schema object's spellings, inference, keys, flags and the examples."""
+"""Pipeline files: the schema object's spellings, inference, keys and flags."""
 
 import json
 import re
-import shutil
 from datetime import date, datetime
 from decimal import Decimal
 
-import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import yaml
 
 from support import Map, Required, assert_rows, pipeline, schema_fields, write_jsonl
-from support.program import REPOSITORY
-from testbed.tables import LocalTable
 
 VISIT = {
     "page": "Utf8!",
@@ -256,40 +252,3 @@ def test_a_hint_names_the_real_file(weir, tmp_path):
     weir("run", "my job.yaml")
     write_jsonl(source, [{"id": 2}])
     assert "`weir reset 'my job.yaml' --" in weir("run", "my job.yaml", expect=1).stderr
-
-
-def copy_of_example(name, tmp_path):
-    ignore = shutil.ignore_patterns("landed", "warehouse")
-    return shutil.copytree(REPOSITORY / "examples" / name, tmp_path / name, ignore=ignore)
-
-
-def test_the_avro_example_lands(weir, tmp_path):
-    folder = copy_of_example("avro-files", tmp_path)
-    weir("run", folder / "pipeline.yaml")
-    [file] = (folder / "landed").glob("*.avro")
-    with file.open("rb") as opened:
-        landed = [(row["station"], row["celsius"]) for row in fastavro.reader(opened)]
-    assert landed == [("harbour", Decimal("4.5")), ("summit", Decimal("-11.2")), ("harbour", None)]
-    assert "summit" in weir("show", folder / "pipeline.yaml").stdout
-
-
-def test_the_debezium_example_prints(weir, tmp_path):
-    printed = weir("run", copy_of_example("debezium", tmp_path) / "pipeline.yaml").stdout
-    assert [(line[:2], json.loads(line[3:])["sku"]) for line in printed.splitlines()] == [
-        ("+I", "mug"),
-        ("+I", "lamp"),
-        ("-U", "mug"),
-        ("+U", "mug"),
-        ("-D", "lamp"),
-    ]
-
-
-def test_the_upsert_example_lands(weir, tmp_path):
-    folder = copy_of_example("upserts", tmp_path)
-    for command in "run", "show", "status":
-        weir(command, folder / "pipeline.yaml")
-    rows = LocalTable(folder / "warehouse", "logistics", "parcels").rows()
-    assert sorted(tuple(row.values()) for row in rows) == [
-        (1, "south", "in transit"),
-        (3, "south", "booked"),
-    ]

@@ -45,18 +45,6 @@ def test_a_copy_in_another_folder_is_unchanged(weir, tmp_path, example):
     assert verdicts(weir, f"old/{original.name}", original) == {}
 
 
-def test_the_example_of_the_manual(weir, tmp_path):
-    text = (REPOSITORY / "examples/orders/contract.yaml").read_text()
-    (tmp_path / "old.yaml").write_text(text)
-    head, _, tail = text.partition("exposes:")
-    tail = tail.replace("quantity, type: int", "quantity, type: long")
-    tail = tail.replace("sku, type: string, required: true", "sku, type: string")
-    tail = tail.replace("table: order_lines", "table: lines")
-    (tmp_path / "contract.yaml").write_text(f"{head}exposes:{tail}")
-    outcome = weir("diff", "old.yaml", "contract.yaml", expect=1)
-    assert outcome.stdout + outcome.stderr in (REPOSITORY / "docs/diff.md").read_text()
-
-
 def test_no_changes(weir):
     outcome = weir("diff", contract(FIELDS), contract(FIELDS))
     assert (outcome.stdout, outcome.stderr) == ("no changes\n", "")

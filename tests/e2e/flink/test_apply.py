@@ -11,7 +11,7 @@ from support import contract
 from support.flink import flink_parameters, for_flink
 from support.kubernetes import CONTEXTS, NAMESPACES, allow_lists, changes, deployment_of, versions
 from support.numbered import assert_holds, numbered
-from testbed.kubernetes import OPEN_CRD, Kubernetes, programs
+from testbed.kubernetes import programs
 from testbed.process import free_port
 
 pytestmark = [pytest.mark.server, pytest.mark.xdist_group("kubernetes")]
@@ -19,13 +19,6 @@ pytestmark = [pytest.mark.server, pytest.mark.xdist_group("kubernetes")]
 STARTED = {"reconciliationStatus": {"lastReconciledSpec": "{}"}}
 STOPPED = {"lifecycleState": "SUSPENDED"}
 SAVEPOINT = "s3://warehouse/savepoints/savepoint-1"
-
-
-@pytest.fixture(scope="session")
-def kubernetes(testbed):
-    with Kubernetes(testbed.folder / "kubernetes") as cluster:
-        cluster.install(OPEN_CRD)
-        yield cluster
 
 
 @pytest.fixture

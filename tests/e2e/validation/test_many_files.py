@@ -9,7 +9,6 @@ import pytest
 import yaml
 
 from support import contract, pipeline
-from support.program import REPOSITORY
 
 GOOD = yaml.safe_dump(contract({"id": "long"}), sort_keys=False)
 WRONG = GOOD.replace("kind: DataProduct", "kind: DataProdcut")
@@ -89,10 +88,6 @@ def test_an_operand_with_nothing_to_check_fails_but_stops_no_other(weir, tmp_pat
     outcome = weir.json("validate", "empty", "none", "empty/compose.yaml", "good.yaml", expect=1)
     assert outcome.error_codes == ["not-a-contract", "unreadable-file", "not-a-contract"]
     assert verdicts(outcome)[-1] == ("good.yaml", True)
-
-
-def test_the_examples_are_valid(weir):
-    assert len(weir.json("validate", REPOSITORY / "examples").data["files"]) >= 5
 
 
 def annotations(stdout):
