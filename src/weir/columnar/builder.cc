@@ -46,6 +46,27 @@ void ColumnBuilder::AppendNull() {
   ++length_;
 }
 
+std::int64_t ColumnBuilder::BytesFrom(std::int32_t first) const {
+  std::size_t own = (nulls_.end() - std::ranges::lower_bound(nulls_, first)) * sizeof(std::int32_t);
+  std::int32_t child_first = first;
+  if (layout_ == Layout::kBytes || layout_ == Layout::kSequence) {
+    own += offsets_.size() - ((first + 1) * sizeof(std::int32_t));
+    child_first = offsets_.At<std::int32_t>(first);
+  }
+  own += values_.size() - (layout_ == Layout::kBytes ? child_first : first * width_);
+  auto bytes = static_cast<std::int64_t>(own);
+  for (const ColumnBuilder& child : children_) bytes += child.BytesFrom(child_first);
+  return bytes;
+}
+
+std::int64_t ColumnBuilder::BytesOfNull() const {
+  auto bytes =
+      static_cast<std::int64_t>(sizeof(std::int32_t) + std::max(width_, sizeof(std::int32_t)));
+  if (layout_ != Layout::kStruct) return bytes;
+  for (const ColumnBuilder& child : children_) bytes += child.BytesOfNull();
+  return bytes;
+}
+
 void ColumnBuilder::Truncate(std::int32_t length) {
   length_ = length;
   while (!nulls_.empty() && nulls_.back() >= length) nulls_.pop_back();

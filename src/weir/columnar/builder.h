@@ -57,6 +57,11 @@ class ColumnBuilder {
             values_.data() + offsets_.At<std::int32_t>(index + 1)};
   }
 
+  /// The memory that the values from `first` on take, with whatever was begun after them.
+  [[nodiscard]] std::int64_t BytesFrom(std::int32_t first) const;
+  /// The most that AppendNull() adds to that.
+  [[nodiscard]] std::int64_t BytesOfNull() const;
+
   /// Keeps the first `length` values, and drops whatever was begun after them.
   void Truncate(std::int32_t length);
 

@@ -6,7 +6,17 @@
 #include <new>
 #include <utility>
 
+#include "weir/base/units.h"
+
 namespace weir {
+namespace {
+
+thread_local GrowthWatch* watch = nullptr;
+
+}  // namespace
+
+GrowthWatch::GrowthWatch() : outer_(std::exchange(watch, this)) {}
+GrowthWatch::~GrowthWatch() { watch = outer_; }
 
 GrowingBuffer::GrowingBuffer() = default;
 GrowingBuffer::GrowingBuffer(GrowingBuffer&&) noexcept = default;
@@ -15,8 +25,13 @@ GrowingBuffer::~GrowingBuffer() = default;
 
 void GrowingBuffer::Grow(std::size_t count) {
   constexpr std::size_t kSpare = 64;
-  capacity_ =
-      std::max({size_ + count, 2 * capacity_, expected_size_ + (expected_size_ / 8)}) + kSpare;
+  // So that a watch hears of a huge buffer long before it has doubled.
+  constexpr std::size_t kLargestStep = 128 * kMiB;
+  const std::size_t capacity =
+      kSpare + std::max({size_ + count, capacity_ + std::min(capacity_, kLargestStep),
+                         expected_size_ + (expected_size_ / 8)});
+  if (watch != nullptr) watch->BeforeGrowth(capacity - capacity_);
+  capacity_ = capacity;
   if (!buffer_) buffer_ = arrow::AllocateResizableBuffer(0).ValueOr(nullptr);
   if (!buffer_ || !buffer_->Resize(static_cast<std::int64_t>(capacity_)).ok()) {
     throw std::bad_alloc();

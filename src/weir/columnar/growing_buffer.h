@@ -3,11 +3,27 @@
 #include <arrow/type_fwd.h>
 
 #include <cstddef>
-#include <cstring>
 #include <memory>
 #include <string_view>
 
+#include "weir/base/short_bytes.h"
+
 namespace weir {
+
+/// While one lives, it hears of each GrowingBuffer of its thread that is about to take more memory.
+class GrowthWatch {
+ public:
+  GrowthWatch();
+  GrowthWatch(const GrowthWatch&) = delete;
+  GrowthWatch& operator=(const GrowthWatch&) = delete;
+  virtual ~GrowthWatch();
+
+  /// If it throws, the buffer stays as it was.
+  virtual void BeforeGrowth(std::size_t bytes) = 0;
+
+ private:
+  GrowthWatch* outer_;
+};
 
 /// An Arrow buffer that is appended to. Like a std::vector, it throws if memory runs out.
 class GrowingBuffer {
@@ -29,14 +45,12 @@ class GrowingBuffer {
 
   template <typename T>
   void Append(T value) {
-    std::memcpy(Extend(sizeof(T)), &value, sizeof(T));
+    StoreAt(Extend(sizeof(T)), value);
   }
 
   template <typename T>
   [[nodiscard]] T At(std::size_t index) const {
-    T value;
-    std::memcpy(&value, data_ + (index * sizeof(T)), sizeof(T));
-    return value;
+    return LoadAt<T>(data_ + (index * sizeof(T)));
   }
 
   [[nodiscard]] const char* data() const { return data_; }

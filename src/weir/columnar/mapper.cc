@@ -3,11 +3,14 @@
 #include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/byte_size.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "weir/base/limits.h"
+#include "weir/base/text.h"
 #include "weir/base/units.h"
 #include "weir/columnar/arrow_type.h"
 #include "weir/columnar/convert.h"
@@ -20,6 +23,22 @@ namespace {
 Column Presence(const arrow::ArrayData& column) {
   if (!column.MayHaveNulls()) return nullptr;
   return arrow::ArrayData::Make(arrow::boolean(), column.length, {nullptr, column.buffers[0]}, 0);
+}
+
+/// The rows of a container count together.
+void RejectLargeExplodes(const arrow::ArrayData& lists, const std::string& path, Batch& batch) {
+  if (lists.child_data[0]->length <= kMaxExplodedRows) return;
+  const std::span<const std::int32_t> offsets = ItemOffsets(lists);
+  const std::vector<std::int32_t>& records = batch.record_of_row;
+  for (std::size_t first = 0, end = 0; first < records.size(); first = end) {
+    end = std::ranges::upper_bound(records, records[first]) - records.begin();
+    const std::int64_t rows = offsets[end] - offsets[first];
+    if (rows <= kMaxExplodedRows) continue;
+    Fault fault{.field = path,
+                .reason = fmt::format("it explodes into {} rows, more than the limit of {}",
+                                      WithCommas(rows), WithCommas(kMaxExplodedRows))};
+    batch.rejects.push_back({.record = records[first], .fault = std::move(fault)});
+  }
 }
 
 }  // namespace
@@ -106,6 +125,7 @@ Status Mapper::Evaluate(Batch& batch) {
   exploded_ = nullptr;
   if (plan_->explode) {
     WEIR_ASSIGN(exploded_, Follow(*plan_->explode, batch));
+    RejectLargeExplodes(*exploded_, plan_->explode->text, batch);
   }
   outputs_.clear();
   const SinkSpec& sink = plan_->pipeline.sink;
@@ -130,8 +150,11 @@ Status Mapper::Evaluate(Batch& batch) {
     }
     return bytes;
   };
-  rows_per_batch_ = 1 + (kCopiedBytesPerBatch /
-                         (1 + std::min(batch.largest_record_bytes, copied_bytes(outputs_))));
+  const std::int64_t all = copied_bytes(outputs_);
+  // A null takes room in its column, and none in its record.
+  const std::int64_t mean = all / std::max<std::int64_t>(std::ssize(batch.record_of_row), 1);
+  rows_per_batch_ =
+      1 + (kCopiedBytesPerBatch / (1 + std::min(all, std::max(batch.largest_record_bytes, mean))));
   return {};
 }
 

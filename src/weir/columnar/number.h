@@ -42,6 +42,13 @@ std::string FormatDecimal(Int128 unscaled, int scale);
 /// Replaces `text` with the decimal whose unscaled value is `bytes`, of any length but 0, in
 /// big-endian two's complement. False if it has thousands of digits, which no column is for.
 bool FormatTwosComplement(std::string_view bytes, int scale, std::string& text);
+/// Big-endian, in the fewest bytes.
+inline void AppendTwosComplement(Int128 value, std::string& out) {
+  int shift = 0;
+  while (value >> (shift + 7) != (value < 0 ? -1 : 0)) shift += 8;
+  for (; shift >= 0; shift -= 8) out += static_cast<char>(value >> shift);
+}
+
 /// The shortest digits that read back the same, laid out as Java and so Flink do: 1.0, 1.0E10.
 std::string FormatFloating(double value);
 std::string FormatFloating(float value);

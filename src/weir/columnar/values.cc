@@ -5,10 +5,9 @@
 #include <arrow/type_traits.h>
 #include <arrow/util/bit_util.h>
 
-#include <cstring>
-
 #include "weir/base/base64.h"
 #include "weir/base/random.h"
+#include "weir/base/short_bytes.h"
 #include "weir/columnar/arrow_type.h"
 
 namespace weir {
@@ -16,9 +15,7 @@ namespace {
 
 template <typename T>
 T ValueAt(const arrow::ArrayData& column, std::int64_t row) {
-  T value;
-  std::memcpy(&value, column.buffers[1]->data() + ((column.offset + row) * sizeof(T)), sizeof(T));
-  return value;
+  return LoadAt<T>(column.buffers[1]->data_as<char>() + ((column.offset + row) * sizeof(T)));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "weir/base/result.h"
 #include "weir/base/short_bytes.h"
 
-// What the readers of a log batch's parts share.
+// What the readers and writers of a batch's parts share.
 
 namespace weir::fluss {
 
@@ -21,6 +21,12 @@ inline std::unexpected<Error> Unreadable(std::string reason) {
 template <typename T>
 T LoadAt(std::string_view bytes, std::size_t position) {
   return weir::LoadAt<T>(bytes.data() + position);
+}
+
+/// Over bytes that are there.
+template <typename T>
+void StoreAt(std::string& bytes, std::size_t position, T value) {
+  weir::StoreAt(&bytes[position], value);
 }
 
 }  // namespace weir::fluss

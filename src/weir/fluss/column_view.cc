@@ -9,6 +9,7 @@
 
 #include "weir/base/datetime.h"
 #include "weir/base/text.h"
+#include "weir/columnar/number.h"
 
 namespace weir::fluss {
 namespace {
@@ -39,9 +40,8 @@ bool AllWithin(const ColumnView& view, T least, T most) {
 bool ValuesAreInRange(const ColumnView& view) {
   const TableColumn& column = *view.column;
   if (column.root == TypeRoot::kDecimal) {
-    __int128 limit = 1;
-    for (int digit = 0; digit < column.precision; ++digit) limit *= 10;
-    return AllWithin<__int128>(view, 1 - limit, limit - 1);
+    const Int128 limit = kPowersOfTen[column.precision];
+    return AllWithin<Int128>(view, 1 - limit, limit - 1);
   }
   if (column.root == TypeRoot::kTime) {
     const std::int64_t day = kSecondsPerDay * (column.precision > 6 ? 1'000'000'000 : 1'000'000);

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <new>
 
+#include "weir/base/limits.h"
+#include "weir/base/units.h"
 #include "weir/fluss/batch_bytes.h"
 
 namespace weir::fluss {
@@ -47,8 +49,9 @@ void Inflater::Begin(ArrowMessage::Codec codec) {
 
 Status Inflater::Charge(std::int64_t bytes) {
   if (bytes < 0) return Unreadable(fmt::format("it claims a length of {}", bytes));
-  if (bytes > kMaxLogBatchBytes - charged_) {
-    return Unreadable(fmt::format("it claims more than {}", FormatSize(kMaxLogBatchBytes)));
+  if (bytes > kMaxExpandedBatchBytes - charged_) {
+    return Unreadable(
+        fmt::format("it claims more than the limit of {}", FormatSize(kMaxExpandedBatchBytes)));
   }
   charged_ += bytes;
   return {};

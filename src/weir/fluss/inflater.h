@@ -7,16 +7,12 @@
 #include <vector>
 
 #include "weir/base/result.h"
-#include "weir/base/units.h"
 #include "weir/fluss/arrow_message.h"
 
 struct LZ4F_dctx_s;
 struct ZSTD_DCtx_s;
 
 namespace weir::fluss {
-
-/// A batch that is larger, as it is stored or once it is decompressed, is unreadable.
-inline constexpr std::int64_t kMaxLogBatchBytes = 512 * kMiB;
 
 /// Decompresses the buffers of one message after another, into memory that it uses again.
 class Inflater {

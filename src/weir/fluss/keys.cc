@@ -10,9 +10,10 @@
 
 #include "weir/base/murmur.h"
 #include "weir/base/text.h"
+#include "weir/columnar/number.h"
 #include "weir/fluss/property.h"
-#include "weir/fluss/put_bytes.h"
 #include "weir/fluss/row_format.h"
+#include "weir/format/binary_numbers.h"
 
 namespace weir::fluss {
 namespace {
@@ -47,7 +48,7 @@ void AppendIcebergKey(const ValueView& view, std::int64_t row, std::string& out)
     case kFloat: return AppendFixed(view.At<std::int32_t>(row), out);
     case kBigInt:
     case kDouble: return AppendFixed(view.At<std::int64_t>(row), out);
-    case kDecimal: return AppendUnscaled(view.At<Int128>(row), out);
+    case kDecimal: return AppendTwosComplement(view.At<Int128>(row), out);
     case kTime: return AppendFixed(view.MomentAt(row).millis * 1000, out);
     case kTimestamp: {
       const Moment moment = view.MomentAt(row);

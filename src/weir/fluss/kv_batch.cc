@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <utility>
 
-#include "weir/fluss/put_bytes.h"
-#include "weir/format/protobuf/wire.h"
+#include "weir/fluss/batch_bytes.h"
+#include "weir/format/binary_numbers.h"
 
 namespace weir::fluss {
 namespace {
@@ -27,7 +27,7 @@ void KvBatchBuilder::Add(std::string_view key, std::string_view row) {
   if (batch_.empty()) batch_.resize(kHeaderBytes);
   const std::size_t start = batch_.size();
   batch_.resize(start + kLengthBytes);
-  protobuf::AppendVarint(key.size(), batch_);
+  AppendVarint(key.size(), batch_);
   batch_ += key;
   batch_ += row;
   StoreAt(batch_, start, static_cast<std::int32_t>(batch_.size() - start - kLengthBytes));

@@ -17,10 +17,15 @@ constexpr std::size_t kLengthAt = 8;
 constexpr std::size_t kMagicAt = 12;
 constexpr std::size_t kCommitTimeAt = 13;
 
-/// These count from the checksum.
+/// With magic 0, which every server takes, and so weir writes.
+constexpr std::size_t kChecksumAt = 21;
+
+/// These count from the checksum, which covers all that follows it.
 constexpr std::size_t kSchemaIdAt = 4;
 constexpr std::size_t kAttributesAt = 6;
 constexpr std::size_t kLastOffsetDeltaAt = 7;
+constexpr std::size_t kWriterIdAt = 11;
+constexpr std::size_t kSequenceAt = 19;
 constexpr std::size_t kRowsAt = 23;
 constexpr std::size_t kHeaderEnd = 27;
 
@@ -28,7 +33,7 @@ constexpr std::uint8_t kOnlyInserts = 1;
 
 /// Magic 1 has a leader epoch before the checksum.
 std::string_view FromChecksum(std::string_view batch) {
-  const std::size_t checksum_at = batch[kMagicAt] == 0 ? 21 : 25;
+  const std::size_t checksum_at = kChecksumAt + (batch[kMagicAt] == 0 ? 0 : sizeof(std::int32_t));
   return batch.substr(std::min(checksum_at, batch.size()));
 }
 
@@ -82,6 +87,23 @@ std::optional<ChangeKind> ParseChange(char byte) {
     case 4: return ChangeKind::kDelete;
     default: return std::nullopt;
   }
+}
+
+std::string BeginLogBatch() { return std::string(kChecksumAt + kHeaderEnd, '\0'); }
+
+// The server sets the offset and the time.
+void EndLogBatch(std::string& batch, std::int32_t schema_id, std::int32_t rows) {
+  StoreAt(batch, kLengthAt, static_cast<std::int32_t>(batch.size() - kMagicAt));
+  StoreAt(batch, kChecksumAt + kSchemaIdAt, static_cast<std::int16_t>(schema_id));
+  StoreAt(batch, kChecksumAt + kAttributesAt, kOnlyInserts);
+  StoreAt(batch, kChecksumAt + kLastOffsetDeltaAt, rows - 1);
+  StoreAt(batch, kChecksumAt + kRowsAt, rows);
+}
+
+void StampLogBatch(std::string& batch, WriterStamp stamp) {
+  StoreAt(batch, kChecksumAt + kWriterIdAt, stamp.writer_id);
+  StoreAt(batch, kChecksumAt + kSequenceAt, stamp.sequence);
+  StoreAt(batch, kChecksumAt, Crc32c(FromChecksum(batch).substr(kSchemaIdAt)));
 }
 
 std::uint32_t Crc32c(std::string_view bytes) { return crc32c::Crc32c(bytes.data(), bytes.size()); }

@@ -6,13 +6,13 @@ using protobuf::Wire;
 
 MessageWriter& MessageWriter::Int(std::uint32_t number, std::int64_t value) {
   protobuf::AppendTag({number, Wire::kVarint}, out_);
-  protobuf::AppendVarint(static_cast<std::uint64_t>(value), out_);
+  AppendVarint(static_cast<std::uint64_t>(value), out_);
   return *this;
 }
 
 void MessageWriter::BeginBytes(std::uint32_t number, std::size_t size) {
   protobuf::AppendTag({number, Wire::kLength}, out_);
-  protobuf::AppendVarint(size, out_);
+  AppendVarint(size, out_);
 }
 
 MessageWriter& MessageWriter::Bytes(std::uint32_t number, std::string_view bytes) {

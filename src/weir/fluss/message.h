@@ -25,7 +25,7 @@ class MessageWriter {
   MessageWriter& Packed(std::uint32_t number, const Integers& values) {
     std::string packed;
     for (const std::int64_t value : values) {
-      protobuf::AppendVarint(static_cast<std::uint64_t>(value), packed);
+      AppendVarint(static_cast<std::uint64_t>(value), packed);
     }
     return packed.empty() ? *this : Bytes(number, packed);
   }

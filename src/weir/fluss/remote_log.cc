@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "weir/base/arrow_status.h"
-#include "weir/fluss/inflater.h"
+#include "weir/base/limits.h"
 #include "weir/fluss/log_batch.h"
 
 namespace weir::fluss {
@@ -46,7 +46,7 @@ void RemoteLog::RenewStore(const std::string& uri) {
 Result<std::string_view> RemoteLog::Peek() {
   WEIR_TRY(Load(window_bytes_));
   const std::int64_t first = LogBatchSize(std::string_view(*window_)).value_or(0);
-  if (first > window_->size() && first <= std::min(size_ - position_, kMaxLogBatchBytes)) {
+  if (first > window_->size() && first <= std::min(size_ - position_, kMaxExpandedBatchBytes)) {
     WEIR_TRY(Load(first));
   }
   return std::string_view(*window_);

@@ -7,16 +7,16 @@
 #include <string_view>
 
 #include "weir/base/text.h"
+#include "weir/columnar/number.h"
+#include "weir/fluss/batch_bytes.h"
 #include "weir/fluss/property.h"
-#include "weir/fluss/put_bytes.h"
+#include "weir/format/binary_numbers.h"
 #include "weir/format/protobuf/wire.h"
 
 namespace weir::fluss {
 namespace {
 
 using enum TypeRoot;
-using protobuf::AppendVarint;
-
 constexpr std::size_t kWord = 8;
 
 /// A decimal that fits 64 bits, or a timestamp with nothing below milliseconds.
@@ -137,7 +137,7 @@ void AppendPlain(RowFormat format, const ValueView& view, std::int64_t row, std:
     case kBigInt:
     case kDouble: return AppendFixed(view.At<std::int64_t>(row), out);
     case kDecimal:
-      if (!IsCompact(view.column())) return AppendUnscaled(view.At<Int128>(row), out);
+      if (!IsCompact(view.column())) return AppendTwosComplement(view.At<Int128>(row), out);
       return AppendFixed(static_cast<std::int64_t>(view.At<Int128>(row)), out);
     case kChar:
     case kString:
@@ -247,12 +247,6 @@ void AppendPaimonRow(std::span<const ValueView> columns, std::span<const int> ch
       slots.Write(view, row, first_slot + (i * kWord));
     }
   }
-}
-
-void AppendUnscaled(Int128 value, std::string& out) {
-  int shift = 0;
-  while (value >> (shift + 7) != (value < 0 ? -1 : 0)) shift += 8;
-  for (; shift >= 0; shift -= 8) out += static_cast<char>(value >> shift);
 }
 
 }  // namespace weir::fluss

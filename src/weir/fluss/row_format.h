@@ -5,7 +5,6 @@
 #include <string>
 
 #include "weir/base/result.h"
-#include "weir/columnar/number.h"
 #include "weir/fluss/value_view.h"
 
 // Fluss's binary forms of a row. Each function appends to `out`.
@@ -27,8 +26,5 @@ void AppendCompacted(const ValueView& column, std::int64_t row, std::string& out
 /// The `chosen` columns, which are scalars, as Paimon's binary row of an insert.
 void AppendPaimonRow(std::span<const ValueView> columns, std::span<const int> chosen,
                      std::int64_t row, std::string& out);
-
-/// Big-endian two's complement, in the fewest bytes.
-void AppendUnscaled(Int128 value, std::string& out);
 
 }  // namespace weir::fluss

@@ -59,8 +59,7 @@ void AppendEach(GrowingBuffer& buffer, std::int64_t count, Make make) {
   using T = decltype(make(0));
   char* const output = buffer.Extend(count * sizeof(T));
   for (std::int64_t index = 0; index < count; ++index) {
-    const T value = make(index);
-    std::memcpy(output + (index * sizeof(T)), &value, sizeof(T));
+    weir::StoreAt(output + (index * sizeof(T)), make(index));
   }
 }
 

@@ -27,7 +27,7 @@ class Decoder {
 
   /// Appends a struct for each row of the message, which is one unless the message is a container,
   /// and a verdict to `adjusted` for each value that it rounded or cut. After a fault, the caller
-  /// truncates the column.
+  /// truncates the column. An ExpansionGuard may break it off at any append, by an exception.
   [[nodiscard]] virtual std::optional<Fault> Append(const Message& message,
                                                     std::vector<Verdict>& adjusted) = 0;
 };

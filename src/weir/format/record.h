@@ -40,7 +40,7 @@ struct Record {
   TimestampKind timestamp_kind = TimestampKind::kNone;
   /// A source may leave them out if no column reads them.
   std::span<const RecordHeader> headers;
-  /// Set if the value is one datum out of an Avro container file: that file's schema.
+  /// What its file says before the records: an Avro container's schema, or a CSV header.
   std::string_view writer_schema;
 };
 

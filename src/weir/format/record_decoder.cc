@@ -12,6 +12,7 @@
 #include "weir/columnar/navigate.h"
 #include "weir/format/debezium/decoder.h"
 #include "weir/format/debezium/envelope.h"
+#include "weir/format/expansion_guard.h"
 #include "weir/format/json/decoder.h"
 #include "weir/format/sniff.h"
 #include "weir/format/tombstones.h"
@@ -147,24 +148,48 @@ Status RecordDecoder::FinishColumns(Batch& batch) {
 
 Result<Batch> RecordDecoder::Decode(std::span<const Record> records) {
   if (!parts_[0]->decoder) return DecodeSurroundings(records);
+  Batch batch;
+  WEIR_ASSIGN(const std::vector<std::int32_t> delete_rows, AppendAll(records, batch));
+  WEIR_TRY(FinishColumns(batch));
+  if (source_->envelope == Envelope::kDebezium) {
+    WEIR_TRY(debezium::OpenEnvelopes(*source_, records, batch));
+  }
+  if (!source_->tombstone_key.empty()) WEIR_TRY(ApplyTombstones(*source_, delete_rows, batch));
+  return batch;
+}
+
+std::vector<const ColumnBuilder*> RecordDecoder::Builders() const {
+  std::vector<const ColumnBuilder*> builders;
+  for (const std::unique_ptr<Part>& part : parts_) builders.push_back(&part->structs);
+  for (const ColumnBuilder& column : metadata_) builders.push_back(&column);
+  return builders;
+}
+
+Result<std::vector<std::int32_t>> RecordDecoder::AppendAll(std::span<const Record> records,
+                                                           Batch& batch) {
   const bool enveloped = source_->envelope == Envelope::kDebezium;
   const bool deletes = !source_->tombstone_key.empty();
   const ColumnBuilder& values = parts_[0]->structs;
-  Batch batch;
+  ExpansionGuard guard(Builders());
   batch.record_of_row.reserve(records.size());
   std::vector<std::int32_t> delete_rows;
   for (std::int32_t index = 0; index < std::ssize(records); ++index) {
     const Record& record = records[index];
     const std::int32_t first_row = values.length();
     adjusted_.clear();
-    std::optional<Fault> fault = HasMessage(record, enveloped) ? Append(record) : std::nullopt;
-    if (!fault && values.length() == first_row && IsTombstone(record)) {
+    bool is_tombstone = false;
+    std::optional<Fault> fault = guard.Admit(first_row, [&] {
+      std::optional<Fault> found = HasMessage(record, enveloped) ? Append(record) : std::nullopt;
+      is_tombstone = !found && values.length() == first_row && IsTombstone(record);
+      if (is_tombstone && deletes) found = AppendTombstone(record);
+      return found;
+    });
+    if (is_tombstone && !fault) {
       if (!deletes) {
         batch.tombstones.push_back(index);
         continue;
       }
-      fault = AppendTombstone(record);
-      if (!fault) delete_rows.push_back(first_row);
+      delete_rows.push_back(first_row);
     }
     if (fault) {
       if (fault->halt && fault->halt->kind == ErrorKind::kUnavailable) {
@@ -181,10 +206,7 @@ Result<Batch> RecordDecoder::Decode(std::span<const Record> records) {
         std::max(batch.largest_record_bytes,
                  std::ssize(record.value.value_or("")) + std::ssize(record.key.value_or("")));
   }
-  WEIR_TRY(FinishColumns(batch));
-  if (enveloped) WEIR_TRY(debezium::OpenEnvelopes(*source_, records, batch));
-  if (deletes) WEIR_TRY(ApplyTombstones(*source_, delete_rows, batch));
-  return batch;
+  return delete_rows;
 }
 
 bool RecordDecoder::IsTombstone(const Record& record) const {

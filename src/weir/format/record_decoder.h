@@ -43,6 +43,10 @@ class RecordDecoder {
   /// For a source that holds columns: one row for each record, of its key and metadata alone.
   [[nodiscard]] Result<Batch> DecodeSurroundings(std::span<const Record> records);
   [[nodiscard]] Status FinishColumns(Batch& batch);
+  [[nodiscard]] std::vector<const ColumnBuilder*> Builders() const;
+  /// Returns the rows that are tombstones, and delete a key.
+  [[nodiscard]] Result<std::vector<std::int32_t>> AppendAll(std::span<const Record> records,
+                                                            Batch& batch);
   [[nodiscard]] std::optional<Fault> Append(const Record& record);
   /// A null row, with the record's key and metadata.
   [[nodiscard]] std::optional<Fault> AppendTombstone(const Record& record);

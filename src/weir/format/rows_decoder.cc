@@ -77,8 +77,11 @@ class Converter {
   void Reject(const Place& place, std::int64_t slot, std::string value, std::string reason) {
     const std::optional<std::int64_t> row = place.Row(slot);
     if (!row) return;
+    // Only a record's first fault is told, and a list may have millions.
+    const std::int32_t record = batch_->record_of_row[*row];
+    if (!batch_->rejects.empty() && batch_->rejects.back().record == record) return;
     batch_->rejects.push_back(
-        {.record = batch_->record_of_row[*row],
+        {.record = record,
          .fault = {
              .field = place.Path(slot), .value = std::move(value), .reason = std::move(reason)}});
   }

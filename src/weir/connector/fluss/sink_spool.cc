@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "weir/fluss/batch_bytes.h"
-#include "weir/fluss/put_bytes.h"
+#include "weir/format/binary_numbers.h"
 
 namespace weir::fluss {
 

@@ -2,14 +2,11 @@
 
 #include <limits>
 
+#include "weir/format/binary_numbers.h"
+
 namespace weir::avro {
 
-void AppendLong(std::int64_t value, std::string& out) {
-  const auto doubled = static_cast<std::uint64_t>(value) << 1U;
-  std::uint64_t zigzag = value < 0 ? ~doubled : doubled;
-  for (; zigzag >= 0x80; zigzag >>= 7U) out += static_cast<char>(zigzag | 0x80U);
-  out += static_cast<char>(zigzag);
-}
+void AppendLong(std::int64_t value, std::string& out) { AppendVarint(ToZigZag(value), out); }
 
 void AppendBytes(std::string_view value, std::string& out) {
   AppendLong(std::ssize(value), out);
@@ -33,7 +30,7 @@ std::int64_t Decoder::LongOfSeveralBytes() {
     zigzag |= (byte & 0x7FU) << shift;
     if (byte < 0x80) {
       next_ = next;
-      return static_cast<std::int64_t>((zigzag >> 1U) ^ -(zigzag & 1U));
+      return FromZigZag(zigzag);
     }
   }
   return Fail(kCutShort);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <map>
 #include <string>
 #include <utility>
@@ -13,25 +12,19 @@
 #include "weir/format/avro/types.h"
 #include "weir/format/confluent.h"
 #include "weir/format/debezium/decoder.h"
+#include "weir/format/schema_finder.h"
 
 namespace weir {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 /// Any message may name a new schema, so only so many are kept.
 constexpr std::size_t kMaxWriters = 512;
-/// How long the registry's word that it lacks a schema stands.
-constexpr std::chrono::seconds kMissLifetime(3);
-/// A column counts its bytes in 32 bits.
-constexpr std::int64_t kMaxBatchGrowth = 1 * kGiB;
 
 /// What reads the datums of one schema, or else why they are bad.
 struct Writer {
   avro::Schema schema;
   std::unique_ptr<avro::Program> program;
   std::string problem;
-  std::optional<Clock::time_point> ask_again;
 };
 
 class AvroDecoder final : public Decoder {
@@ -51,15 +44,8 @@ class AvroDecoder final : public Decoder {
   }
 
   std::optional<Fault> Append(const Message& message, std::vector<Verdict>& adjusted) override {
-    if (structs_->length() == 0) batch_growth_ = 0;
     rows_.Start(adjusted);
-    if (std::optional<Fault> fault = Read(message)) return fault;
-    if (batch_growth_ + rows_.budget().grown() > kMaxBatchGrowth) {
-      return Fault{.reason = fmt::format("with the messages before it, it expands to more than {}",
-                                         FormatSize(kMaxBatchGrowth))};
-    }
-    batch_growth_ += rows_.budget().grown();
-    return std::nullopt;
+    return Read(message);
   }
 
  private:
@@ -82,12 +68,14 @@ class AvroDecoder final : public Decoder {
     const std::optional<std::int32_t> id = TakeSchemaId(bytes);
     if (!id) return avro::NotAvro("it does not start with a zero byte and a schema's id");
     auto found = by_id_.find(*id);
-    if (found == by_id_.end() ||
-        (found->second.ask_again && found->second.ask_again < Clock::now())) {
-      Result<Writer> fetched = Fetch(*id);
-      if (!fetched) return Fault{.reason = fetched.error().message, .halt = fetched.error()};
+    if (found == by_id_.end()) {
+      const auto stored = finder_.Find(*registry_, *id);
+      if (!stored) return Fault{.reason = stored.error().message, .halt = stored.error()};
+      if (!*stored) {
+        return Fault{.reason = fmt::format("the registry has no schema with id {}", *id)};
+      }
       if (by_id_.size() >= kMaxWriters) by_id_.clear();
-      found = by_id_.insert_or_assign(*id, *std::move(fetched)).first;
+      found = by_id_.emplace(*id, Compile(avro::ParseStored(**stored))).first;
     }
     const Writer& writer = found->second;
     if (!writer.program || !avro::IsFramedWithoutLength(writer.schema))
@@ -128,15 +116,6 @@ class AvroDecoder final : public Decoder {
     return found->second;
   }
 
-  Result<Writer> Fetch(std::int32_t id) {
-    WEIR_ASSIGN(const auto stored, registry_->Find(id));
-    if (!stored) {
-      return Writer{.problem = fmt::format("the registry has no schema with id {}", id),
-                    .ask_again = Clock::now() + kMissLifetime};
-    }
-    return Compile(avro::ParseStored(*stored));
-  }
-
   Writer Compile(Result<avro::Schema> schema) {
     if (!schema) return {.problem = schema.error().message};
     Writer writer{.schema = *std::move(schema)};
@@ -148,6 +127,7 @@ class AvroDecoder final : public Decoder {
 
   AvroFormat format_;
   std::shared_ptr<registry::Registry> registry_;
+  SchemaFinder finder_;
   ColumnBuilder* structs_;
   std::optional<avro::Schema> reader_;
   /// For datums that say nothing of their schema.
@@ -157,7 +137,6 @@ class AvroDecoder final : public Decoder {
   const std::pair<const std::string, Writer>* last_ = nullptr;
   avro::RowReader rows_;
   avro::Block block_;
-  std::int64_t batch_growth_ = 0;
 };
 
 }  // namespace

@@ -8,12 +8,14 @@
 #include <utility>
 
 #include "weir/base/base64.h"
+#include "weir/base/limits.h"
 #include "weir/base/text.h"
 #include "weir/columnar/append.h"
 #include "weir/format/avro/binary.h"
 #include "weir/format/avro/scalars.h"
 #include "weir/format/avro/skip.h"
 #include "weir/format/avro/types.h"
+#include "weir/format/binary_numbers.h"
 #include "weir/format/json/syntax.h"
 
 namespace weir::avro {
@@ -34,7 +36,7 @@ template <typename T>
 bool WriteFloating(std::string_view text, std::string& out) {
   T value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  AppendFloating(value, out);
+  AppendFixed(value, out);
   return error == std::errc() && end == text.end();
 }
 
@@ -60,6 +62,7 @@ std::optional<Instant> ParseInstant(Logical logical, std::string_view text) {
 Status FromJson::Append(const Node& type, std::string_view json, std::string& out) {
   if (const auto reason = tokens_.Index(json)) return Mismatch(std::string(*reason));
   out_ = &out;
+  first_byte_ = out.size();
   attempts_left_ = 1000 + (64 * std::ssize(json));
   if (Write(type, first_depth_)) return {};
   const Fault fault = trail_.Take();
@@ -154,6 +157,12 @@ bool FromJson::WriteRecord(const Node& type, int depth) {
 }
 
 bool FromJson::WriteAbsent(const Node::Child& field, int depth) {
+  // A default may be a list of records, whose fields have such defaults again.
+  const std::int64_t most = is_default_ ? kMaxSchemaBytes : kMaxRecordBytes;
+  if (std::cmp_greater(out_->size() - first_byte_, most)) {
+    return trail_.Refuse({},
+                         "with its defaults, it is larger than the limit of " + FormatSize(most));
+  }
   const Status status = AppendAbsent(field, *out_, depth);
   return status || trail_.Refuse({}, "it is missing, and " + status.error().message);
 }

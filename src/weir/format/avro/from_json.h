@@ -52,6 +52,8 @@ class FromJson {
   std::int64_t attempts_left_ = 0;
   json::Tokens tokens_;
   std::string* out_ = nullptr;
+  /// Where in it the datum begins.
+  std::size_t first_byte_ = 0;
   std::string text_;
   Trail trail_;
 };

@@ -18,27 +18,30 @@ const std::string& KeyOf(const Field& field) {
 /// that the encoder would have given it.
 std::vector<ColumnBuilder*> ColumnsOfMembers(const Resolved& record, ColumnBuilder& structs) {
   std::vector<ColumnBuilder*> columns(record.members.size());
-  const auto claim = [&](ColumnBuilder& column, const auto& matches) {
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      const Node::Child* const field = record.members[i].field;
-      if (columns[i] != nullptr || field == nullptr || !matches(*field)) continue;
-      columns[i] = &column;
-      return true;
-    }
-    return false;
-  };
+  std::multimap<std::string_view, std::size_t> by_name;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (const Node::Child* const field = record.members[i].field) by_name.emplace(field->name, i);
+  }
   std::vector<ColumnBuilder*> unclaimed;
   for (ColumnBuilder& column : structs.children()) {
-    const auto named = [&](const Node::Child& field) {
-      return field.name == KeyOf(column.field());
-    };
-    if (!claim(column, named)) unclaimed.push_back(&column);
+    const auto [first, end] = by_name.equal_range(KeyOf(column.field()));
+    if (first == end) {
+      unclaimed.push_back(&column);
+    } else {
+      columns[first->second] = &column;
+      by_name.erase(first);
+    }
   }
   for (ColumnBuilder* column : unclaimed) {
     const std::string& key = KeyOf(column->field());
-    claim(*column, [&, legal = LegalName(key)](const Node::Child& field) {
-      return field.name == legal || std::ranges::contains(field.aliases, key);
-    });
+    const std::string legal = LegalName(key);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const Node::Child* const field = record.members[i].field;
+      if (columns[i] != nullptr || field == nullptr) continue;
+      if (field->name != legal && !std::ranges::contains(field->aliases, key)) continue;
+      columns[i] = column;
+      break;
+    }
   }
   return columns;
 }

@@ -20,9 +20,4 @@ bool AppendCount(const Node& type, Instant instant, std::string& out);
 /// As a string, bytes, a fixed, or the symbol of an enum.
 bool AppendSized(const Node& type, std::string_view bytes, std::string& out);
 
-template <typename T>
-void AppendFloating(T value, std::string& out) {
-  out.append(reinterpret_cast<const char*>(&value), sizeof(value));
-}
-
 }  // namespace weir::avro

@@ -9,7 +9,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "weir/base/limits.h"
 #include "weir/base/text.h"
+#include "weir/format/connect_names.h"
 
 namespace weir::avro {
 namespace {
@@ -17,8 +19,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kMaxDepth = 256;
-/// Named types that each use the one before twice would otherwise double at every step.
-constexpr std::int64_t kMaxWeight = 50'000;
 /// Of a decimal. Far more than a column holds, and few enough to print.
 constexpr int kMaxDigits = 1000;
 
@@ -50,22 +50,36 @@ constexpr auto kMeanings = std::to_array<Meaning>({
     {"local-timestamp-millis", Kind::kLong, Logical::kLocalTimestamp, 3},
     {"local-timestamp-micros", Kind::kLong, Logical::kLocalTimestamp, 6},
     {"local-timestamp-nanos", Kind::kLong, Logical::kLocalTimestamp, 9},
-    {"io.debezium.time.Date", Kind::kInt, Logical::kDate},
-    {"io.debezium.time.Time", Kind::kInt, Logical::kTime, 3},
-    {"io.debezium.time.MicroTime", Kind::kLong, Logical::kTime, 6},
-    {"io.debezium.time.NanoTime", Kind::kLong, Logical::kTime, 9},
-    {"io.debezium.time.Timestamp", Kind::kLong, Logical::kLocalTimestamp, 3},
-    {"io.debezium.time.MicroTimestamp", Kind::kLong, Logical::kLocalTimestamp, 6},
-    {"io.debezium.time.NanoTimestamp", Kind::kLong, Logical::kLocalTimestamp, 9},
-    {"io.debezium.time.ZonedTimestamp", Kind::kString, Logical::kTimestampText},
-    {"io.debezium.data.Json", Kind::kString, Logical::kJsonText},
-    {"io.debezium.data.Uuid", Kind::kString, Logical::kUuid},
-    {"io.debezium.data.VariableScaleDecimal", Kind::kRecord, Logical::kVariableDecimal},
-    {"org.apache.kafka.connect.data.Date", Kind::kInt, Logical::kDate},
-    {"org.apache.kafka.connect.data.Time", Kind::kInt, Logical::kTime, 3},
-    {"org.apache.kafka.connect.data.Timestamp", Kind::kLong, Logical::kTimestamp, 3},
-    {"org.apache.kafka.connect.data.Decimal", Kind::kBytes, Logical::kDecimal},
 });
+
+/// Nothing for a type that is read as the string that it is.
+std::optional<Meaning> MeaningOf(const ConnectName& named) {
+  using enum ConnectName::Meaning;
+  const auto as = [&](Kind kind, Logical logical) {
+    return Meaning{named.name, kind, logical, named.digits};
+  };
+  switch (named.meaning) {
+    case kDecimal: return as(Kind::kBytes, Logical::kDecimal);
+    case kVariableDecimal: return as(Kind::kRecord, Logical::kVariableDecimal);
+    case kDays: return as(Kind::kInt, Logical::kDate);
+    case kTime: return as(named.digits == 3 ? Kind::kInt : Kind::kLong, Logical::kTime);
+    case kTimestamp: return as(Kind::kLong, Logical::kTimestamp);
+    case kLocalTimestamp: return as(Kind::kLong, Logical::kLocalTimestamp);
+    case kTimestampText: return as(Kind::kString, Logical::kTimestampText);
+    case kJsonText: return as(Kind::kString, Logical::kJsonText);
+    case kUuid: return as(Kind::kString, Logical::kUuid);
+    default: return std::nullopt;
+  }
+}
+
+std::optional<Meaning> FindMeaning(std::string_view name, Kind kind) {
+  for (const Meaning& meaning : kMeanings) {
+    if (meaning.name == name && meaning.kind == kind) return meaning;
+  }
+  const ConnectName* const named = FindConnectName(name);
+  const std::optional<Meaning> meaning = named != nullptr ? MeaningOf(*named) : std::nullopt;
+  return meaning && meaning->kind == kind ? meaning : std::nullopt;
+}
 
 std::string TextOf(const Json& object, const char* key) {
   const auto found = object.find(key);
@@ -109,12 +123,11 @@ bool CanMean(Logical logical, const Json& json, Node& node) {
 
 void Annotate(const Json& json, Node& node) {
   for (const std::string& name : {TextOf(json, "logicalType"), TextOf(json, "connect.name")}) {
-    for (const Meaning& meaning : kMeanings) {
-      if (meaning.name != name || meaning.kind != node.kind) continue;
-      node.scale = meaning.scale;
-      if (CanMean(meaning.logical, json, node)) node.logical = meaning.logical;
-      return;
-    }
+    const std::optional<Meaning> meaning = FindMeaning(name, node.kind);
+    if (!meaning) continue;
+    node.scale = meaning->scale;
+    if (CanMean(meaning->logical, json, node)) node.logical = meaning->logical;
+    return;
   }
 }
 
@@ -124,20 +137,35 @@ std::vector<std::string> AliasesOf(const Json& json) {
   return found->get<std::vector<std::string>>();
 }
 
+/// How deep the brackets of a JSON text go.
+int DepthOf(std::string_view json) {
+  int depth = 0;
+  int deepest = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const char c = json[at];
+    if (c == '\\') ++at;
+    if (c == '"') quoted = !quoted;
+    if (quoted) continue;
+    if (c == '[' || c == '{') deepest = std::max(deepest, ++depth);
+    if (c == ']' || c == '}') --depth;
+  }
+  return deepest;
+}
+
 /// Throws Json::exception where a member is missing or has the wrong type.
 class Parser {
  public:
   explicit Parser(std::vector<std::unique_ptr<Node>>& nodes) : nodes_(nodes) {}
 
   Result<const Node*> ParseText(std::string_view text) {
-    // Printing a default recurses, so the depth is bounded as the text is read.
-    bool too_deep = false;
-    const Json json = Json::parse(text, [&](int depth, Json::parse_event_t, const Json&) {
-      too_deep = too_deep || depth > kMaxDepth;
-      return true;
-    });
-    if (too_deep) return Malformed("the schema is nested too deeply");
-    return Parse(json, "");
+    if (std::ssize(text) > kMaxSchemaBytes) {
+      return Malformed(
+          fmt::format("the schema is larger than the limit of {}", FormatSize(kMaxSchemaBytes)));
+    }
+    // Parsing the types recurses, and so does printing a default.
+    if (DepthOf(text) > kMaxDepth) return Malformed("the schema is nested too deeply");
+    return Parse(Json::parse(text), "");
   }
 
  private:
@@ -247,7 +275,13 @@ Status Weigh(const Node& type, std::map<const Node*, Node*>& unweighed, int dept
     WEIR_TRY(Weigh(*field.type, unweighed, depth + 1));
     weight += field.type->weight;
   }
-  if (weight > kMaxWeight) return Malformed("the schema has a record with too many fields");
+  // Named types that each use the one before twice would otherwise double at every step. A change
+  // event has its row twice.
+  constexpr std::int64_t kMaxFields = 2 * kMaxColumns;
+  if (weight - 1 > kMaxFields) {
+    return Malformed(fmt::format("the schema's {} has too many fields: {}, and the limit is {}",
+                                 ToString(type), WithCommas(weight - 1), WithCommas(kMaxFields)));
+  }
   found->second->weight = weight;
   unweighed.erase(found);
   return {};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "weir/base/text.h"
+
 namespace weir::avro {
 namespace {
 
@@ -50,6 +52,12 @@ void Skip(const Node& type, Decoder& input, Budget& budget, int depth) {
 }
 
 Status SplitBlock(const Schema& schema, const Block& block, std::vector<std::string_view>& datums) {
+  // A datum may take no bytes, and its view takes sixteen.
+  constexpr std::int64_t kMaxDatums = 10'000'000;
+  if (block.count > kMaxDatums) {
+    return Malformed(fmt::format("a block has {} records, more than the limit of {}",
+                                 WithCommas(block.count), WithCommas(kMaxDatums)));
+  }
   Decoder input(block.bytes);
   Budget budget(block.bytes.size());
   for (std::int64_t index = 0; index < block.count; ++index) {

@@ -43,8 +43,6 @@ class Budget {
     return !input.failed();
   }
 
-  [[nodiscard]] std::int64_t grown() const { return grown_; }
-
  private:
   static constexpr std::int64_t kMaxGrowth = 256 * kMiB;
   static constexpr std::int64_t kFree = 65'536;

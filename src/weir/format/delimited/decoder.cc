@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <utility>
 
@@ -14,7 +15,7 @@ namespace weir {
 namespace {
 
 using delimited::Cell;
-using delimited::Quoting;
+using delimited::Splitting;
 
 /// Where a record has its values.
 struct Layout {
@@ -38,21 +39,26 @@ std::unexpected<Error> BadHeader(std::string_view header, std::string_view probl
               "check the delimiter and the names, or remove `header` if the file has none");
 }
 
+std::string TooManyValues() {
+  return fmt::format("has more values than the limit of {}", WithCommas(delimited::kMaxCells));
+}
+
 Result<Layout> ByHeader(std::string_view header, const DelimitedFormat& format,
                         const Schema& fields) {
   std::vector<Cell> names;
-  if (SplitRecord(header, format, names) != Quoting::kSound) {
-    return BadHeader(header, "has a quote out of place");
-  }
+  const Splitting splitting = SplitRecord(header, format, names);
+  if (splitting == Splitting::kTooManyValues) return BadHeader(header, TooManyValues());
+  if (splitting != Splitting::kSound) return BadHeader(header, "has a quote out of place");
   Layout layout{.header = std::string(header), .value_count = names.size()};
+  std::multimap<std::string, std::size_t> places;
   std::string buffer;
+  for (std::size_t i = 0; i < names.size(); ++i) places.emplace(Trim(names[i].Text(buffer)), i);
   for (const Field& field : fields) {
     const std::string wanted = field.source_name.value_or(field.name);
     std::optional<std::size_t>& place = layout.places.emplace_back();
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (Trim(names[i].Text(buffer)) != Trim(wanted)) continue;
+    for (auto [found, end] = places.equal_range(std::string(Trim(wanted))); found != end; ++found) {
       if (place) return BadHeader(header, fmt::format("has '{}' twice", Printable(wanted)));
-      place = i;
+      place = found->second;
     }
     if (!place && field.required) {
       return BadHeader(header, fmt::format("lacks '{}', which is required", Printable(wanted)));
@@ -103,9 +109,10 @@ class DelimitedDecoder final : public Decoder {
   [[nodiscard]] const Schema& fields() const { return structs_->type().children; }
 
   std::optional<Fault> Split(std::string_view record) {
-    const Quoting quoting = SplitRecord(record, format_, cells_);
-    if (quoting != Quoting::kSound) {
-      const bool unclosed = quoting == Quoting::kUnclosed;
+    const Splitting splitting = SplitRecord(record, format_, cells_);
+    if (splitting == Splitting::kTooManyValues) return Fault{.reason = "it " + TooManyValues()};
+    if (splitting != Splitting::kSound) {
+      const bool unclosed = splitting == Splitting::kUnclosed;
       return Fault{.value = std::string(record),
                    .reason = fmt::format("value {} has {} closing quote", cells_.size() + 1,
                                          unclosed ? "no" : "text after its"),

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "weir/base/text.h"
+#include "weir/base/utf16.h"
 #include "weir/columnar/values.h"
 #include "weir/format/delimited/syntax.h"
 #include "weir/format/trail.h"
@@ -83,7 +84,7 @@ class RecordWriter {
     const std::string_view text = Since(begin).substr(0, size);
     // A delimiter of several characters may begin in the value, and end in the real one.
     const bool splits = Since(begin).find(format_->delimiter) < size;
-    const bool marked = begin == begin_ && text.starts_with(delimited::kByteOrderMark);
+    const bool marked = begin == begin_ && text.starts_with(kByteOrderMark);
     if (!format_->quoted) {
       if (text.empty()) return trail_.Refuse(text, "an empty value would read back as null");
       if (marked) return trail_.Refuse(text, "a reader would drop its byte order mark");

@@ -73,26 +73,27 @@ std::string_view Cell::Text(std::string& buffer) const {
   return buffer;
 }
 
-Quoting SplitRecord(std::string_view record, const DelimitedFormat& format,
-                    std::vector<Cell>& cells) {
+Splitting SplitRecord(std::string_view record, const DelimitedFormat& format,
+                      std::vector<Cell>& cells) {
   cells.clear();
-  while (true) {
+  for (std::int64_t count = 0; count < kMaxCells; ++count) {
     std::size_t end = 0;
     if (format.quoted && record.starts_with('"')) {
       const std::size_t closing = FindClosingQuote(record, 0);
-      if (closing == kNone) return Quoting::kUnclosed;
+      if (closing == kNone) return Splitting::kUnclosed;
       end = closing + 1;
       if (end < record.size() && !record.substr(end).starts_with(format.delimiter)) {
-        return Quoting::kTextAfterQuote;
+        return Splitting::kTextAfterQuote;
       }
       cells.push_back({.written = record.substr(1, closing - 1), .quoted = true});
     } else {
       end = FindDelimiter(record, format.delimiter, 0);
       cells.push_back({.written = record.substr(0, end)});
     }
-    if (end >= record.size()) return Quoting::kSound;
+    if (end >= record.size()) return Splitting::kSound;
     record.remove_prefix(end + format.delimiter.size());
   }
+  return Splitting::kTooManyValues;
 }
 
 }  // namespace weir::delimited

@@ -12,8 +12,6 @@
 
 namespace weir::delimited {
 
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
 /// What stands between the parts of a nested value, as in SeaTunnel and Hive. A column has depth 0.
 /// A map's key ends at the first separator of the next depth.
 constexpr char SeparatorAt(int depth) { return static_cast<char>('\2' + depth); }
@@ -33,10 +31,13 @@ struct Cell {
   bool quoted = false;
 };
 
-enum class Quoting : std::uint8_t { kSound, kUnclosed, kTextAfterQuote };
+/// A value may take one byte, and its Cell takes many. Few of a file's columns need be declared.
+inline constexpr std::int64_t kMaxCells = 1'000'000;
+
+enum class Splitting : std::uint8_t { kSound, kUnclosed, kTextAfterQuote, kTooManyValues };
 
 /// Replaces `cells` with a record's values. After a fault, they are those before it.
-Quoting SplitRecord(std::string_view record, const DelimitedFormat& format,
-                    std::vector<Cell>& cells);
+Splitting SplitRecord(std::string_view record, const DelimitedFormat& format,
+                      std::vector<Cell>& cells);
 
 }  // namespace weir::delimited

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "weir/base/text.h"
+#include "weir/format/connect_names.h"
 #include "weir/format/json/members.h"
 
 namespace weir::json {

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "weir/base/limits.h"
 #include "weir/format/confluent.h"
 #include "weir/format/json/node.h"
 #include "weir/format/json/row_reader.h"
@@ -68,6 +69,10 @@ class JsonDecoder final : public Decoder {
       root_.children[0].column->AppendBytes(payload);
       root_.column->EndStruct();
       return std::nullopt;
+    }
+    if (std::ssize(wrapper.schema) > kMaxSchemaBytes) {
+      return Fault{.reason =
+                       "its schema is larger than the limit of " + FormatSize(kMaxSchemaBytes)};
     }
     Node* const root = RootFor(wrapper.schema);
     if (root == nullptr) {

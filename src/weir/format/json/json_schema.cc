@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "weir/base/text.h"
+#include "weir/format/connect_names.h"
 #include "weir/format/json/logical.h"
 #include "weir/format/json/members.h"
 

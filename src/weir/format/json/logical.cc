@@ -11,33 +11,28 @@
 #include "weir/base/datetime.h"
 #include "weir/columnar/append.h"
 #include "weir/columnar/cast.h"
+#include "weir/format/connect_names.h"
 
 namespace weir::json {
 namespace {
 
 using Kind = Logical::Kind;
 
-struct Named {
-  std::string_view name;
-  Logical logical;
-};
-
-constexpr auto kNamed = std::to_array<Named>({
-    {kConnectDecimal, {Kind::kDecimal}},
-    {"org.apache.kafka.connect.data.Date", {Kind::kDays}},
-    {"org.apache.kafka.connect.data.Time", {Kind::kTime}},
-    {"org.apache.kafka.connect.data.Timestamp", {Kind::kTimestamp}},
-    {"io.debezium.time.Date", {Kind::kDays}},
-    {"io.debezium.time.IsoDate", {Kind::kIsoDate}},
-    {"io.debezium.time.Time", {Kind::kTime}},
-    {"io.debezium.time.MicroTime", {Kind::kTime, EpochUnit::kMicros}},
-    {"io.debezium.time.NanoTime", {Kind::kTime, EpochUnit::kNanos}},
-    {"io.debezium.time.Timestamp", {Kind::kTimestamp}},
-    {"io.debezium.time.MicroTimestamp", {Kind::kTimestamp, EpochUnit::kMicros}},
-    {"io.debezium.time.NanoTimestamp", {Kind::kTimestamp, EpochUnit::kNanos}},
-    {"io.debezium.data.VariableScaleDecimal", {Kind::kVariableDecimal}},
-    {"io.debezium.data.Json", {Kind::kJsonText}},
-});
+Logical LogicalOf(const ConnectName& named) {
+  using Meaning = ConnectName::Meaning;
+  const auto unit = static_cast<EpochUnit>(named.digits / 3);
+  switch (named.meaning) {
+    case Meaning::kDecimal: return {Kind::kDecimal};
+    case Meaning::kVariableDecimal: return {Kind::kVariableDecimal};
+    case Meaning::kDays: return {Kind::kDays};
+    case Meaning::kDateText: return {Kind::kIsoDate};
+    case Meaning::kTime: return {Kind::kTime, unit};
+    case Meaning::kTimestamp:
+    case Meaning::kLocalTimestamp: return {Kind::kTimestamp, unit};
+    case Meaning::kJsonText: return {Kind::kJsonText};
+    default: return {};
+  }
+}
 
 Verdict AppendDecimal(ColumnBuilder& column, std::string_view base64, int scale) {
   thread_local std::string bytes;
@@ -95,15 +90,17 @@ Verdict AppendCount(ColumnBuilder& column, const Logical& logical, std::string_v
 }  // namespace
 
 Logical LogicalNamed(std::string_view name) {
-  const auto* const found = std::ranges::find(kNamed, name, &Named::name);
-  return found == kNamed.end() ? Logical() : found->logical;
+  const ConnectName* const named = FindConnectName(name);
+  return named == nullptr ? Logical() : LogicalOf(*named);
 }
 
 std::string_view NameOf(const Logical& logical) {
-  const auto* const found = std::ranges::find_if(kNamed, [&](const Named& named) {
-    return named.logical.kind == logical.kind && named.logical.unit == logical.unit;
-  });
-  return found == kNamed.end() ? "" : found->name;
+  if (logical.kind == Kind::kNone) return "";
+  for (const ConnectName& named : kConnectNames) {
+    const Logical other = LogicalOf(named);
+    if (other.kind == logical.kind && other.unit == logical.unit) return named.name;
+  }
+  return "";
 }
 
 Logical WrittenAs(const Type& type, const JsonFormat& format) {

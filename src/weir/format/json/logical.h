@@ -42,8 +42,6 @@ struct Logical {
   }
 };
 
-inline constexpr std::string_view kConnectDecimal = "org.apache.kafka.connect.data.Decimal";
-
 /// The type that Connect or Debezium calls `name`, without its scale.
 Logical LogicalNamed(std::string_view name);
 /// Connect's own name if it has one, and otherwise Debezium's; empty for kNone.

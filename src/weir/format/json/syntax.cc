@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
-#include <unordered_map>
-#include <utility>
+#include <span>
 
 namespace weir::json {
 namespace {
@@ -78,22 +77,51 @@ bool SkipAnyScalar(Tokens& tokens) {
 
 struct IgnoreKeys {
   void OpenObject() {}
-  void Key(Tokens::Mark /*mark*/, std::string_view /*token*/) {}
+  void Key(Tokens::Mark /*mark*/) {}
   void CloseObject() {}
 };
 
-struct FindRepeatedKeys {
-  void OpenObject() { open_objects.emplace_back(); }
-  void Key(Tokens::Mark mark, std::string_view token) {
-    std::string key;
-    Unescape(Unquoted(token), key);
-    const auto [entry, is_new] = open_objects.back().try_emplace(std::move(key), mark);
-    if (!is_new) repeated->push_back(std::exchange(entry->second, mark));
-  }
-  void CloseObject() { open_objects.pop_back(); }
+/// It keeps only the marks of the keys, so that no text makes it take much more than its size.
+class FindRepeatedKeys {
+ public:
+  FindRepeatedKeys(const Tokens& tokens, std::vector<Tokens::Mark>& repeated)
+      : tokens_(&tokens), repeated_(&repeated) {}
 
-  std::vector<Tokens::Mark>* repeated;
-  std::vector<std::unordered_map<std::string, Tokens::Mark>> open_objects;
+  void OpenObject() { first_keys_.push_back(static_cast<std::uint32_t>(keys_.size())); }
+  void Key(Tokens::Mark mark) { keys_.push_back(mark); }
+
+  void CloseObject() {
+    const std::span keys = std::span(keys_).subspan(first_keys_.back());
+    std::ranges::sort(keys, [&](Tokens::Mark left, Tokens::Mark right) {
+      const int order = Compare(left, right);
+      return order != 0 ? order < 0 : left < right;
+    });
+    for (std::size_t i = 1; i < keys.size(); ++i) {
+      if (Compare(keys[i - 1], keys[i]) == 0) repeated_->push_back(keys[i - 1]);
+    }
+    keys_.resize(first_keys_.back());
+    first_keys_.pop_back();
+  }
+
+ private:
+  int Compare(Tokens::Mark left, Tokens::Mark right) {
+    return TextOf(left, left_text_).compare(TextOf(right, right_text_));
+  }
+
+  std::string_view TextOf(Tokens::Mark key, std::string& buffer) const {
+    const std::string_view written = Unquoted(tokens_->Between(key, key + 1));
+    if (!tokens_->IsEscaped(written)) return written;
+    Unescape(written, buffer);
+    return buffer;
+  }
+
+  const Tokens* tokens_;
+  std::vector<Tokens::Mark>* repeated_;
+  /// Those of the open objects, and where each object's begin.
+  std::vector<Tokens::Mark> keys_;
+  std::vector<std::uint32_t> first_keys_;
+  std::string left_text_;
+  std::string right_text_;
 };
 
 /// It does not recurse, so that no nesting in a record can overflow the stack.
@@ -104,7 +132,7 @@ bool SkipAny(Tokens& tokens, KeyListener listener) {
     if (closers.back() == ']') return true;
     const Tokens::Mark key = tokens.mark();
     if (tokens.Peek() != '"' || !SkipScalar(tokens)) return false;
-    listener.Key(key, tokens.Since(key));
+    listener.Key(key);
     return tokens.Consume(':');
   };
   while (true) {
@@ -176,7 +204,7 @@ bool SkipValue(Tokens& tokens) {
 }
 
 bool SkipValue(Tokens& tokens, std::vector<Tokens::Mark>& repeated_keys) {
-  const bool valid = SkipAny(tokens, FindRepeatedKeys{.repeated = &repeated_keys});
+  const bool valid = SkipAny(tokens, FindRepeatedKeys(tokens, repeated_keys));
   std::ranges::sort(repeated_keys);
   return valid;
 }

@@ -61,9 +61,11 @@ class Tokens {
   }
 
   /// The text from a token up to the current one.
-  [[nodiscard]] std::string_view Since(Mark start) const {
+  [[nodiscard]] std::string_view Since(Mark start) const { return Between(start, at_); }
+
+  [[nodiscard]] std::string_view Between(Mark start, Mark end) const {
     const char* const first = text_.data() + *start;
-    const char* last = text_.data() + *at_;
+    const char* last = text_.data() + *end;
     while (last - first > 1 && IsSpace(last[-1])) --last;
     return {first, last};
   }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "weir/base/short_bytes.h"
+#include "weir/format/binary_numbers.h"
 
 namespace weir::pq {
 namespace {
@@ -60,9 +61,7 @@ void AppendBitPacked(std::span<const Number> numbers, int width, GrowingBuffer& 
 }
 
 void AppendRun(std::uint32_t number, std::size_t count, int width, GrowingBuffer& out) {
-  std::size_t header = count * 2;
-  for (; header >= 0x80; header >>= 7U) out.Append(static_cast<std::uint8_t>(header | 0x80U));
-  out.Append(static_cast<std::uint8_t>(header));
+  PutVarint(count * 2, [&](char byte) { out.Append(byte); });
   const std::uint64_t value = number & Mask(width);
   const std::size_t bytes = (width + 7) / 8;
   std::memcpy(out.Extend(bytes), &value, bytes);

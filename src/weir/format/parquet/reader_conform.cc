@@ -2,6 +2,7 @@
 
 #include <arrow/api.h>
 #include <arrow/compute/cast.h>
+#include <arrow/compute/exec.h>
 #include <arrow/extension_type.h>
 #include <fmt/format.h>
 
@@ -11,6 +12,7 @@
 
 #include "weir/base/text.h"
 #include "weir/columnar/arrow_type.h"
+#include "weir/format/parquet/allowance.h"
 
 namespace weir {
 namespace {
@@ -101,6 +103,17 @@ bool IsReadableAs(const Type& stored, const Type& wanted) {
          (HoldsBytes(stored) && HoldsBytes(wanted));
 }
 
+/// A cast spells out a dictionary, and so needs an allowance as much as reading does.
+arrow::Result<ArrayPtr> CastTo(const arrow::Array& stored,
+                               const std::shared_ptr<arrow::DataType>& type) {
+  arrow::compute::ExecContext context(pq::Allowance::pool());
+  return arrow::compute::Cast(stored, type, arrow::compute::CastOptions::Safe(), &context);
+}
+
+arrow::Result<ArrayPtr> Nulls(const Type& type, std::int64_t length) {
+  return arrow::MakeArrayOfNull(ToArrow(type), length, pq::Allowance::pool());
+}
+
 /// A field that is being read.
 struct Place {
   const Field& field;
@@ -144,16 +157,17 @@ ArrayPtr ChildOf(const arrow::Array& array, int index) {
 Result<ArrayPtr> ConformStruct(const arrow::Array& stored, const Place& place) {
   const std::int64_t hidden = std::max(place.hidden_slots, stored.null_count());
   arrow::ArrayVector children;
+  std::size_t next = 0;
   for (const Field& field : place.field.type.children) {
     const Place child = place.Child(field, hidden);
     ArrayPtr values;
-    if (const auto index = FindStored(stored.type()->fields(), field)) {
+    if (const auto index = FindStored(stored.type()->fields(), field, next)) {
       values = ChildOf(stored, *index);
+      next = *index + 1;
     } else if (field.required) {
       return child.Misfit("is required, and the file lacks it");
     } else {
-      WEIR_ASSIGN(values, child.Take(arrow::MakeArrayOfNull(ToArrow(field.type),
-                                                            stored.offset() + stored.length())));
+      WEIR_ASSIGN(values, child.Take(Nulls(field.type, stored.offset() + stored.length())));
     }
     WEIR_ASSIGN(children.emplace_back(), ConformField(std::move(values), child));
   }
@@ -163,7 +177,7 @@ Result<ArrayPtr> ConformStruct(const arrow::Array& stored, const Place& place) {
 Result<ArrayPtr> ConformList(const arrow::Array& stored, const Place& place) {
   // Large and fixed-size lists have offsets of another form.
   WEIR_ASSIGN(const ArrayPtr list,
-              place.Take(arrow::compute::Cast(stored, arrow::list(stored.type()->field(0)))));
+              place.Take(CastTo(stored, arrow::list(stored.type()->field(0)))));
   WEIR_ASSIGN(const ArrayPtr elements,
               ConformField(ChildOf(*list, 0), place.Child(place.field.type.children[0])));
   return WithChildren(*list, ToArrow(place.field.type), {elements});
@@ -188,7 +202,7 @@ Result<ArrayPtr> ConformValues(const arrow::Array& stored, const Place& place) {
     case TypeKind::kStruct: return ConformStruct(stored, place);
     case TypeKind::kList: return ConformList(stored, place);
     case TypeKind::kMap: return ConformMap(stored, place);
-    default: return place.Take(arrow::compute::Cast(stored, ToArrow(wanted)));
+    default: return place.Take(CastTo(stored, ToArrow(wanted)));
   }
 }
 
@@ -198,7 +212,7 @@ Result<ArrayPtr> ConformField(ArrayPtr stored, const Place& place) {
     return place.Misfit(fmt::format("is {}, which weir cannot read", field.type.name));
   }
   if (stored->type_id() == Id::NA) {
-    WEIR_ASSIGN(stored, place.Take(arrow::MakeArrayOfNull(ToArrow(field.type), stored->length())));
+    WEIR_ASSIGN(stored, place.Take(Nulls(field.type, stored->length())));
   }
   if (const auto* extension = dynamic_cast<const arrow::ExtensionArray*>(stored.get())) {
     stored = ArrayPtr(extension->storage());
@@ -221,11 +235,14 @@ Field FromStored(const arrow::Field& stored) {
           .id = StoredId(stored)};
 }
 
-std::optional<int> FindStored(const arrow::FieldVector& stored, const Field& wanted) {
-  const auto found = std::ranges::find_if(stored, [&](const auto& field) {
-    const int id = StoredId(*field);
-    return id >= 0 && wanted.id >= 0 ? id == wanted.id : field->name() == wanted.name;
-  });
+std::optional<int> FindStored(const arrow::FieldVector& stored, const Field& wanted,
+                              std::size_t guess) {
+  const auto matches = [&](const auto& field) {
+    const int id = wanted.id >= 0 ? StoredId(*field) : -1;
+    return id >= 0 ? id == wanted.id : field->name() == wanted.name;
+  };
+  if (guess < stored.size() && matches(stored[guess])) return static_cast<int>(guess);
+  const auto found = std::ranges::find_if(stored, matches);
   if (found == stored.end()) return std::nullopt;
   return static_cast<int>(found - stored.begin());
 }

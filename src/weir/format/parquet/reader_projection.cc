@@ -5,6 +5,7 @@
 #include <parquet/arrow/schema.h>
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -33,14 +34,15 @@ class Projector {
 
   Result<Schema> Members(std::span<const SchemaField> stored, const Schema& fields,
                          const std::string& prefix) {
+    std::map<std::string_view, const SchemaField*> by_name;
+    for (const SchemaField& column : stored) by_name.emplace(column.field->name(), &column);
     Schema found;
     for (const Field& field : fields) {
       const std::string name = field.source_name.value_or(field.name);
-      const auto column = std::ranges::find(
-          stored, name, [](const SchemaField& each) { return each.field->name(); });
-      WEIR_ASSIGN(found.emplace_back(), column == stored.end()
+      const auto column = by_name.find(name);
+      WEIR_ASSIGN(found.emplace_back(), column == by_name.end()
                                             ? AsAbsent(field)
-                                            : Column(*column, field, prefix + field.name));
+                                            : Column(*column->second, field, prefix + field.name));
       found.back().name = name;
     }
     return found;

@@ -17,6 +17,7 @@
 #include "weir/base/base64.h"
 #include "weir/base/text.h"
 #include "weir/base/units.h"
+#include "weir/base/utf16.h"
 #include "weir/format/protobuf/built_in.h"
 
 namespace weir::protobuf {
@@ -162,6 +163,16 @@ std::optional<std::string> ReadBytes(const std::filesystem::path& path) {
   return bytes;
 }
 
+/// The same for a `.proto` file, in UTF-8 whatever it was saved as.
+std::optional<std::string> ReadText(const std::filesystem::path& path) {
+  std::optional<std::string> bytes = ReadBytes(path);
+  const std::optional<std::endian> order = bytes ? Utf16OrderByMark(*bytes) : std::nullopt;
+  if (!order) return bytes;
+  std::string text;
+  AppendFromUtf16(*bytes, *order, /*last=*/true, text);
+  return text;
+}
+
 // Confluent's registry prints the entry of a map as a message with this option, which the parser
 // refuses. So it goes through the parser under another name, of the same length.
 constexpr std::string_view kMapEntry = "option map_entry";
@@ -252,7 +263,7 @@ class Loader final : private pb::io::ErrorCollector, private pb::DescriptorPool:
       return true;
     }
     if (const auto offered = texts_.find(name); offered != texts_.end()) text = offered->second;
-    if (!text && folder_) text = ReadBytes(*folder_ / name);
+    if (!text && folder_) text = ReadText(*folder_ / name);
     if (!text) text = BuiltInText(name);
     return text.has_value();
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <map>
 #include <ranges>
 #include <set>
@@ -16,6 +15,7 @@
 #include "weir/format/protobuf/reader.h"
 #include "weir/format/protobuf/schema.h"
 #include "weir/format/protobuf/writer.h"
+#include "weir/format/schema_finder.h"
 
 namespace weir::protobuf {
 namespace {
@@ -164,8 +164,6 @@ class ProtobufDecoder final : public Decoder {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// A schema, with a reader for each of its messages that a record has selected.
   struct Version {
     Types types;
@@ -204,21 +202,10 @@ class ProtobufDecoder final : public Decoder {
   std::expected<Version*, Fault> VersionOf(std::int32_t id) {
     if (!registry_) return &fixed_;
     if (const auto known = versions_.find(id); known != versions_.end()) return &known->second;
-    // A registry's replica may be a moment behind, so a miss is not for ever.
-    if (Clock::now() > misses_expire_) {
-      misses_.clear();
-      misses_expire_ = Clock::now() + std::chrono::seconds(5);
-    }
-    std::shared_ptr<const StoredSchema> schema;
-    if (!misses_.contains(id)) {
-      const auto found = registry_->Find(id);
-      if (!found) return Halt(found.error());
-      schema = *found;
-    }
-    if (!schema) {
-      misses_.insert(id);
-      return Refuse(fmt::format("the registry has no schema {}", id));
-    }
+    const auto found = finder_.Find(*registry_, id);
+    if (!found) return Halt(found.error());
+    const std::shared_ptr<const StoredSchema>& schema = *found;
+    if (!schema) return Refuse(fmt::format("the registry has no schema {}", id));
     if (schema->kind != SchemaKind::kProtobuf) {
       return Refuse(fmt::format("schema {} is {}, not Protobuf", id,
                                 schema->kind == SchemaKind::kAvro ? "Avro" : "a JSON Schema"));
@@ -237,8 +224,7 @@ class ProtobufDecoder final : public Decoder {
   Version fixed_;
   RowReader* fixed_reader_ = nullptr;
   std::map<std::int32_t, Version> versions_;
-  std::set<std::int32_t> misses_;
-  Clock::time_point misses_expire_;
+  SchemaFinder finder_;
 };
 
 class FramingEncoder final : public Encoder {

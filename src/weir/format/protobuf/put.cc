@@ -18,11 +18,6 @@
 namespace weir::protobuf {
 namespace {
 
-template <typename Word>
-void PutFixed(Word word, std::string& out) {
-  out.append(reinterpret_cast<const char*>(&word), sizeof(word));
-}
-
 /// The int32 or int64 fields 1, 2 and so on of a proto3 message.
 bool PutNumbers(std::initializer_list<std::int64_t> numbers, std::string& out) {
   std::uint32_t field = 0;
@@ -64,7 +59,7 @@ bool PutFloatingText(std::string_view text, std::string& out) {
   Floating value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end()) return false;
-  PutFixed(value, out);
+  AppendFixed(value, out);
   return true;
 }
 
@@ -124,23 +119,15 @@ bool PutTimeOfDay(std::string_view text, std::string& out) {
              {time->seconds / 3600, time->seconds / 60 % 60, time->seconds % 60, time->nanos}, out);
 }
 
-/// Big-endian, in the fewest bytes.
-std::string ToTwosComplement(Int128 value) {
-  std::string bytes(1, static_cast<char>(value));
-  while (value < INT8_MIN || value > INT8_MAX) {
-    value >>= 8;
-    bytes.insert(bytes.begin(), static_cast<char>(value));
-  }
-  return bytes;
-}
-
 bool PutBinaryDecimal(std::string_view text, std::string& out) {
   const std::size_t point = text.find('.');
   const std::size_t scale = point == std::string_view::npos ? 0 : text.size() - point - 1;
   if (scale > kMaxDecimalPrecision) return false;
   const std::optional<Int128> unscaled = ParseExact(text, static_cast<int>(scale));
   if (!unscaled) return false;
-  PutBytes(1, ToTwosComplement(*unscaled), out);
+  std::string bytes;
+  AppendTwosComplement(*unscaled, bytes);
+  PutBytes(1, bytes, out);
   // Readers round to the precision, so it is that of this value.
   const auto digits = fmt::formatted_size("{}", *unscaled < 0 ? -*unscaled : *unscaled);
   return PutNumbers({0, static_cast<std::int64_t>(digits), static_cast<std::int64_t>(scale)}, out);
@@ -169,9 +156,9 @@ void PutInteger(Kind kind, Int128 value, std::string& out) {
   const auto bits = static_cast<std::uint64_t>(value);
   switch (kind) {
     case Kind::kFixed32:
-    case Kind::kSFixed32: PutFixed(static_cast<std::uint32_t>(bits), out); break;
+    case Kind::kSFixed32: AppendFixed(static_cast<std::uint32_t>(bits), out); break;
     case Kind::kFixed64:
-    case Kind::kSFixed64: PutFixed(bits, out); break;
+    case Kind::kSFixed64: AppendFixed(bits, out); break;
     case Kind::kSInt32:
     case Kind::kSInt64: AppendVarint(ToZigZag(static_cast<std::int64_t>(value)), out); break;
     default: AppendVarint(bits, out);
@@ -180,9 +167,9 @@ void PutInteger(Kind kind, Int128 value, std::string& out) {
 
 void PutFloating(Kind kind, double value, std::string& out) {
   if (kind == Kind::kFloat) {
-    PutFixed(static_cast<float>(value), out);
+    AppendFixed(static_cast<float>(value), out);
   } else {
-    PutFixed(value, out);
+    AppendFixed(value, out);
   }
 }
 

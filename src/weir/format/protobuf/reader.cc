@@ -49,6 +49,8 @@ class RowReader::Program {
 
   std::optional<Fault> Append(std::string_view bytes, std::vector<Verdict>& adjusted) {
     adjusted_ = &adjusted;
+    // A row that was broken off may have left some.
+    json_.text().clear();
     if (AppendRow(bytes)) [[likely]] {
       return std::nullopt;
     }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "weir/format/binary_numbers.h"
+
 // Protobuf's encoding, as far as it needs no schema.
 
 namespace weir::protobuf {
@@ -121,19 +123,6 @@ class WireReader {
   const char* end_;
   std::string_view problem_;
 };
-
-constexpr std::uint64_t ToZigZag(std::int64_t value) {
-  return (static_cast<std::uint64_t>(value) << 1U) ^ (value < 0 ? UINT64_MAX : 0);
-}
-
-constexpr std::int64_t FromZigZag(std::uint64_t bits) {
-  return static_cast<std::int64_t>((bits >> 1U) ^ (0 - (bits & 1U)));
-}
-
-inline void AppendVarint(std::uint64_t value, std::string& out) {
-  for (; value >= 0x80; value >>= 7U) out += static_cast<char>(value | 0x80U);
-  out += static_cast<char>(value);
-}
 
 inline void AppendTag(Tag tag, std::string& out) {
   AppendVarint((tag.number << 3U) | static_cast<unsigned>(tag.wire), out);
