@@ -1,24 +1,15 @@
 #include "weir/connector/spool.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstddef>
 #include <cstring>
 
-#include "weir/base/random.h"
-
 namespace weir {
 namespace {
 
 using Take = std::function<Status(std::string_view)>;
-
-Result<LocalFile> OpenNamelessFile() {
-  WEIR_ASSIGN(const std::string folder, TemporaryFolder());
-  const ScratchFile name(folder + "/weir-spool-" + NewUuid());
-  return LocalFile::Open(name.path(), O_RDWR | O_CREAT | O_EXCL | O_APPEND);
-}
 
 /// Returns how many bytes the whole entries took up.
 Result<std::size_t> TakeWholeEntries(std::string_view bytes, const Take& take) {
@@ -46,7 +37,7 @@ Status Spool::Append(std::string_view entry) {
 
 Status Spool::Overflow() {
   if (!file_) {
-    WEIR_ASSIGN(file_, OpenNamelessFile());
+    WEIR_ASSIGN(file_, LocalFile::Nameless("spool"));
   }
   WEIR_TRY(file_->Write(tail_));
   file_bytes_ += std::ssize(tail_);

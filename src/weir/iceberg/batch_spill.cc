@@ -6,7 +6,6 @@
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/util/compression.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -15,7 +14,6 @@
 #include <string_view>
 
 #include "weir/base/arrow_status.h"
-#include "weir/base/random.h"
 #include "weir/model/type.h"
 
 namespace weir::iceberg {
@@ -28,9 +26,7 @@ constexpr int kArrowDepth = 2 * (kMaxNestingDepth + 2);
 }  // namespace
 
 Result<BatchSpill> BatchSpill::Create(std::shared_ptr<arrow::Schema> schema) {
-  WEIR_ASSIGN(const std::string folder, TemporaryFolder());
-  const ScratchFile name(folder + "/weir-spill-" + NewUuid());
-  WEIR_ASSIGN(LocalFile file, LocalFile::Open(name.path(), O_RDWR | O_CREAT | O_EXCL | O_APPEND));
+  WEIR_ASSIGN(LocalFile file, LocalFile::Nameless("spill"));
   return BatchSpill(std::move(schema), std::move(file));
 }
 

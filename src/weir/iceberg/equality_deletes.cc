@@ -16,8 +16,8 @@
 #include "weir/base/arrow_status.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/file_rows.h"
+#include "weir/iceberg/key_bytes.h"
 #include "weir/iceberg/layout.h"
-#include "weir/iceberg/little_endian.h"
 
 namespace weir::iceberg {
 namespace {
@@ -46,20 +46,6 @@ Result<Schema> KeyColumns(const TableMetadata& table, const std::set<int>& ids,
   return columns;
 }
 
-void AppendValue(const arrow::Array& values, std::int64_t row, std::string& key) {
-  const bool is_valid = values.IsValid(row);
-  key += static_cast<char>(is_valid);
-  if (!is_valid) return;
-  if (values.type_id() == arrow::Type::BOOL) {
-    key += static_cast<char>(static_cast<const arrow::BooleanArray&>(values).Value(row));
-  } else if (const int width = values.type()->byte_width(); width > 0) {
-    key.append(values.data()->GetValues<char>(1, (values.offset() + row) * width), width);
-  } else {
-    const std::string_view bytes = static_cast<const arrow::BinaryArray&>(values).GetView(row);
-    key.append(ToLittleEndian(static_cast<std::uint32_t>(bytes.size()))).append(bytes);
-  }
-}
-
 /// Calls `visit` with the key of each row in turn. Equal keys have equal bytes.
 Status ForEachKey(const Table& table, const LiveFile& file, const Schema& columns,
                   const std::function<Status(const std::string&)>& visit) {
@@ -75,9 +61,11 @@ Status ForEachKey(const Table& table, const LiveFile& file, const Schema& column
         WEIR_ASSIGN(leaf, FromArrow(parent->GetFlattenedField(0), "read a key"));
       }
     }
+    std::vector<arrow::ArraySpan> spans;
+    for (const auto& leaf : leaves) spans.emplace_back(*leaf->data());
     for (std::int64_t row = 0; row < batch->num_rows(); ++row) {
       key.clear();
-      for (const auto& leaf : leaves) AppendValue(*leaf, row, key);
+      for (const arrow::ArraySpan& span : spans) AppendKeyValue(span, row, key);
       WEIR_TRY(visit(key));
     }
   }

@@ -10,7 +10,6 @@
 #include "weir/base/log.h"
 #include "weir/base/text.h"
 #include "weir/base/uri.h"
-#include "weir/format/compression.h"
 #include "weir/iceberg/catalog_properties.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/hadoop_metadata.h"
@@ -56,12 +55,8 @@ Result<Version> HighestVersion(const std::string& metadata_folder) {
 }
 
 Result<std::string> ReadText(const Version& version) {
-  constexpr std::string_view kGzipMagic = "\x1F\x8B";
   WEIR_ASSIGN(std::string bytes, ReadFile(version.path));
-  if (!bytes.starts_with(kGzipMagic)) return bytes;
-  Result<std::string> text = Decompress(Compression::kGzip, bytes);
-  if (!text) return Damaged(version.path, text.error().message);
-  return text;
+  return UnpackMetadata(std::move(bytes), version.path);
 }
 
 Result<TableMetadata> ReadVersion(const Version& version) {
@@ -110,10 +105,16 @@ bool IsSamePlace(const std::string& location, const std::string& folder) {
 }
 
 Status CheckFolderName(std::string_view role, std::string_view name) {
-  if (name.empty() || name == "." || name == ".." || name.contains('/') || name.contains('\0')) {
+  const auto refuse = [&](std::string hint) {
     return BadSetting(
         fmt::format("the {} '{}' cannot name a folder of the warehouse", role, Printable(name)),
-        "use a name without a slash");
+        std::move(hint));
+  };
+  if (name.empty() || IsDots(name) || name.contains('/') || name.contains('\0')) {
+    return refuse("use a name without a slash or a NUL, other than . and ..");
+  }
+  if (name.size() > kLongestFileName) {
+    return refuse(fmt::format("use a name of at most {} bytes", kLongestFileName));
   }
   return {};
 }
@@ -216,6 +217,7 @@ Result<std::unique_ptr<Catalog>> MakeHadoopCatalog(const std::string& warehouse,
                         "use a REST catalog, or a local folder as the warehouse");
   }
   if (path->empty()) return BadSetting("a Hadoop catalog needs a warehouse", "name a local folder");
+  WEIR_TRY(CheckUri(warehouse));
   std::error_code error;
   std::filesystem::path folder = std::filesystem::absolute(*path, error);
   if (!error) folder = std::filesystem::weakly_canonical(folder, error);

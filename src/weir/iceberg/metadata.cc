@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "weir/format/compression.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/json.h"
 #include "weir/iceberg/layout.h"
@@ -84,15 +85,23 @@ const Snapshot* TableMetadata::FindSnapshot(std::optional<std::int64_t> id) cons
   return found == snapshots.end() ? nullptr : &found->second;
 }
 
-std::vector<const Snapshot*> TableMetadata::Ancestry() const {
+std::vector<const Snapshot*> TableMetadata::AncestryOf(std::optional<std::int64_t> head) const {
   std::vector<const Snapshot*> ancestry;
   // The count ends a cycle in damaged metadata.
-  for (const Snapshot* snapshot = current();
+  for (const Snapshot* snapshot = FindSnapshot(head);
        snapshot != nullptr && ancestry.size() < snapshots.size();
        snapshot = FindSnapshot(snapshot->parent_id)) {
     ancestry.push_back(snapshot);
   }
   return ancestry;
+}
+
+Result<std::string> UnpackMetadata(std::string bytes, std::string_view what) {
+  constexpr std::string_view kGzipMagic = "\x1F\x8B";
+  if (!bytes.starts_with(kGzipMagic)) return bytes;
+  Result<std::string> text = Decompress(Compression::kGzip, bytes);
+  if (!text) return Damaged(what, text.error().message);
+  return text;
 }
 
 Result<TableMetadata> ReadTableMetadata(Json document, std::string_view what) {

@@ -69,9 +69,15 @@ struct TableMetadata {
   /// Null if there is none, or it has expired.
   [[nodiscard]] const Snapshot* FindSnapshot(std::optional<std::int64_t> id) const;
   [[nodiscard]] const Snapshot* current() const { return FindSnapshot(current_snapshot_id); }
-  /// The current snapshot and its ancestors, newest first, as far as they are retained.
-  [[nodiscard]] std::vector<const Snapshot*> Ancestry() const;
+  /// The snapshot `head` and its ancestors, newest first, as far as they are retained.
+  [[nodiscard]] std::vector<const Snapshot*> AncestryOf(std::optional<std::int64_t> head) const;
+  [[nodiscard]] std::vector<const Snapshot*> Ancestry() const {
+    return AncestryOf(current_snapshot_id);
+  }
 };
+
+/// The JSON text of a metadata file, which another engine may have compressed.
+Result<std::string> UnpackMetadata(std::string bytes, std::string_view what);
 
 /// Reads format versions 1 and 2. `what` names the document in errors.
 Result<TableMetadata> ReadTableMetadata(nlohmann::json document, std::string_view what);

@@ -14,12 +14,11 @@
 #include "weir/columnar/java_scalars.h"
 #include "weir/columnar/number.h"
 #include "weir/iceberg/bounds.h"
+#include "weir/storage/local.h"
 
 namespace weir::iceberg {
 namespace {
 
-/// The most bytes in one name on a local file system.
-constexpr std::size_t kLongestName = 255;
 /// A key on S3 has 1,024 bytes at most, and also holds the table's location and the file's name.
 constexpr std::size_t kLongestPath = 640;
 constexpr std::size_t kShortestCut = 16;
@@ -113,7 +112,7 @@ std::string PartitionFolders(const PartitionSpec& spec, std::span<const Partitio
   const std::size_t count = std::min(spec.fields.size(), values.size());
   for (std::size_t index = 0; index < count && path.size() < kLongestPath; ++index) {
     const std::size_t share = (kLongestPath - path.size()) / (count - index);
-    const std::size_t limit = path.size() + std::clamp(share, kShortestCut, kLongestName);
+    const std::size_t limit = path.size() + std::clamp(share, kShortestCut, kLongestFileName);
     AppendEscaped(spec.fields[index].name, limit - 1, path);
     // With this in it, no name is `.` or `..`.
     path += '=';

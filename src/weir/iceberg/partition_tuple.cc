@@ -12,6 +12,7 @@
 
 #include "weir/base/text.h"
 #include "weir/format/avro/binary.h"
+#include "weir/iceberg/bounds.h"
 #include "weir/iceberg/json.h"
 #include "weir/iceberg/little_endian.h"
 
@@ -114,9 +115,7 @@ std::string FloatingValue(Float value) {
 }
 
 std::optional<std::string> DecimalValue(std::string_view value, const Type& type) {
-  while (value.size() > 1 && value[0] == (static_cast<signed char>(value[1]) < 0 ? '\xFF' : '\0')) {
-    value.remove_prefix(1);
-  }
+  value = WithoutSignExtension(value);
   if (value.empty() || value.size() > DecimalBytes(type)) return std::nullopt;
   return std::string(value);
 }

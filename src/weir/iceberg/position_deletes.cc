@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <bit>
 #include <iterator>
-#include <limits>
 #include <utility>
 
 #include "weir/base/arrow_status.h"
@@ -123,10 +122,6 @@ Result<std::vector<NewFile>> WriteUnsyncedPositionDeletes(RowsByFile rows,
     return Damaged(table.location, fmt::format("it has no partition spec {}", partition.spec_id));
   }
   WEIR_ASSIGN(WriteOptions options, ReadWriteOptions(table.properties, table.location));
-  // Readers pair deletes with data files by the bounds of the paths, which a prefix would blur.
-  options.default_metrics.counts = true;
-  options.default_metrics.bound_length = std::numeric_limits<std::size_t>::max();
-  options.column_metrics.clear();
   FileKind kind{
       .content = FileContent::kPositionDeletes, .spec = spec->second, .values = partition.values};
   DataWriter writer(DeleteSchema(), std::move(options), std::move(kind));

@@ -62,7 +62,10 @@ struct Property {
   }
 
   [[nodiscard]] Result<std::string> AsFolder() const {
-    if (!CheckLocation(value)) return Expected("an absolute path or an s3:// URI");
+    if (!CheckLocation(value)) {
+      return Expected(
+          "an absolute path or an s3:// URI, which has no #, ? or part that is . or ..");
+    }
     return WithoutTrailingSlashes(value);
   }
 
@@ -234,8 +237,14 @@ Properties NewTableProperties(Properties requested) {
 }
 
 Status CheckLocation(std::string_view location) {
-  WEIR_TRY(CheckScheme(location));
+  WEIR_TRY(CheckUri(location));
   const std::optional<std::string> path = LocalPath(location);
+  if (!path && location.find_first_of("#?") != std::string_view::npos) {
+    return BadSetting(
+        fmt::format("the location '{}' has a # or a ?, at which other engines cut a key short",
+                    Printable(location)),
+        "use a database, a table and a location without either");
+  }
   if (!path || path->starts_with('/')) return {};
   return BadSetting(fmt::format("the location '{}' is relative", Printable(location)),
                     "write an absolute path, which means the same to every reader");

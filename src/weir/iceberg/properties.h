@@ -56,7 +56,7 @@ Result<Properties> CheckRequestedProperties(Properties properties);
 /// `requested`, and the defaults of a new table.
 Properties NewTableProperties(Properties requested);
 
-/// Fails unless `location` is an absolute path or a URI that a store can reach.
+/// Fails unless `location` is an absolute path, or a URI that a store and other engines can reach.
 Status CheckLocation(std::string_view location);
 
 }  // namespace weir::iceberg

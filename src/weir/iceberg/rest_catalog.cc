@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <string_view>
@@ -16,6 +17,7 @@
 #include "weir/iceberg/rest_client.h"
 #include "weir/iceberg/rest_requests.h"
 #include "weir/iceberg/vended_keys.h"
+#include "weir/storage/local.h"
 
 namespace weir::iceberg {
 namespace {
@@ -36,6 +38,25 @@ std::string Named(const TableName& name) {
   return Printable(fmt::format("table {}.{}", name.database, name.table));
 }
 
+/// An HTTP client resolves `.` and `..` in a URL, however they are escaped, and a catalog makes a
+/// table's folders from its names.
+Status CheckName(const TableName& name) {
+  const auto is_sound = [](std::string_view text) {
+    const auto is_odd = [](std::string_view part) { return part.empty() || IsDots(part); };
+    return !text.contains('\0') && std::ranges::none_of(Split(text, '/'), is_odd);
+  };
+  const auto refuse = [](std::string_view role, std::string_view text, std::string hint) {
+    return BadSetting(fmt::format("a REST catalog cannot have the {} '{}'", role, Printable(text)),
+                      std::move(hint));
+  };
+  if (!std::ranges::all_of(Split(name.database, '.'), is_sound)) {
+    return refuse("database", name.database,
+                  "write a name on both sides of each dot and slash, and no NUL");
+  }
+  if (is_sound(name.table)) return {};
+  return refuse("table", name.table, "use a name without a slash or a NUL, other than . and ..");
+}
+
 /// What the catalog last said about reaching one table.
 struct Access {
   std::string token;
@@ -52,6 +73,7 @@ class RestCatalog final : public Catalog {
       : client_(std::make_shared<RestClient>(uri, warehouse, properties)) {}
 
   Result<std::optional<Table>> Load(const TableName& name) override {
+    WEIR_TRY(CheckName(name));
     const std::string action = "load " + Named(name);
     WEIR_TRY(Require(kLoadTable, action));
     const RestRequest request{.url = TableUrl(name), .yields_table = true};

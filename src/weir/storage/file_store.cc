@@ -126,7 +126,7 @@ class AnyStore final : public FileStore {
 
  private:
   Result<FileStore*> Remote(const std::string& uri) {
-    WEIR_TRY(CheckScheme(uri));
+    WEIR_TRY(CheckUri(uri));
     const std::scoped_lock lock(mutex_);
     if (!s3_) {
       WEIR_ASSIGN(s3_, MakeS3Store(properties_, keys_));
@@ -154,6 +154,20 @@ Status CheckScheme(std::string_view uri) {
       ErrorKind::kInvalid, "not-supported",
       fmt::format("the scheme '{}' of {} is not supported", Printable(scheme), Printable(uri)),
       "use a local path, file://, s3:// or s3a://");
+}
+
+Status CheckUri(std::string_view uri) {
+  WEIR_TRY(CheckScheme(uri));
+  const auto refuse = [&](std::string_view fault) {
+    return Fail(ErrorKind::kInvalid, "bad-setting",
+                fmt::format("the path '{}' has {}", Printable(uri), fault),
+                "write it without that");
+  };
+  if (uri.contains('\0')) return refuse("a NUL");
+  if (!LocalPath(uri) && std::ranges::any_of(Split(uri, '/'), IsDots)) {
+    return refuse("a part that is . or .., on whose meaning object stores differ");
+  }
+  return {};
 }
 
 void ShutDownStorage() { ShutDownS3(); }

@@ -68,6 +68,9 @@ std::unique_ptr<FileStore> MakeFileStore(std::map<std::string, std::string> prop
 
 /// Fails, naming the scheme, unless a store can reach the URI.
 Status CheckScheme(std::string_view uri);
+/// The same, and also where the URI would reach another place than it spells: by a NUL, or on S3 by
+/// `.` or `..`, which some stores resolve and others do not.
+Status CheckUri(std::string_view uri);
 
 /// Ends the S3 client's threads, if it was ever used. Call it once at exit, when no store is left.
 void ShutDownStorage();

@@ -63,6 +63,12 @@ Result<LocalFile> LocalFile::StandardInput() {
   return LocalFile("standard input", descriptor);
 }
 
+Result<LocalFile> LocalFile::Nameless(std::string_view purpose) {
+  WEIR_ASSIGN(const std::string folder, TemporaryFolder());
+  const ScratchFile name(fmt::format("{}/weir-{}-{}", folder, purpose, NewUuid()));
+  return Open(name.path(), O_RDWR | O_CREAT | O_EXCL | O_APPEND);
+}
+
 LocalFile::LocalFile(LocalFile&& other) noexcept
     : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
 

@@ -16,6 +16,12 @@ namespace weir {
 /// The code of the error for a file or object that is not there.
 inline constexpr std::string_view kFileMissing = "file-missing";
 
+/// The most bytes in one name on a local file system.
+inline constexpr std::size_t kLongestFileName = 255;
+
+/// Whether a part of a path is `.` or `..`.
+inline bool IsDots(std::string_view part) { return part == "." || part == ".."; }
+
 /// "cannot <action> <path>: <what errno says>", of kind kExternal.
 [[nodiscard]] std::unexpected<Error> FileError(std::string_view action, std::string_view path,
                                                int error_number);
@@ -26,6 +32,9 @@ class LocalFile {
   /// With the flags of open(2).
   static Result<LocalFile> Open(std::string path, int flags);
   static Result<LocalFile> StandardInput();
+  /// For appending and reading, in the temporary folder. It has no name, and so never outlives the
+  /// process. `purpose` is in the path that its errors give.
+  static Result<LocalFile> Nameless(std::string_view purpose);
 
   LocalFile(LocalFile&& other) noexcept;
   LocalFile& operator=(LocalFile&& other) noexcept;

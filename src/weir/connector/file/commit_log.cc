@@ -67,7 +67,7 @@ std::unexpected<Error> Damaged(const std::string& where, std::string_view reason
 bool HasPlainParts(std::string_view path, std::size_t count) {
   const std::vector<std::string_view> parts = Split(path, '/');
   return parts.size() == count && std::ranges::none_of(parts, [](std::string_view part) {
-           return part.empty() || part.starts_with('.');
+           return part.empty() || part.starts_with('.') || part.contains('\0');
          });
 }
 

@@ -42,6 +42,11 @@ bool HasWildcard(std::string_view text) {
   return text.find_first_of(kWildcards) != std::string_view::npos;
 }
 
+/// At the start of a glob, a folder such as `orders [2024]` stands for itself if it is there.
+bool MayBeLiteral(std::string_view part) {
+  return part.find_first_not_of('*') != std::string_view::npos;
+}
+
 std::string Canonical(const fs::path& path) {
   std::error_code ignored;
   return fs::weakly_canonical(fs::absolute(path.empty() ? "." : path, ignored), ignored);
@@ -149,8 +154,14 @@ class Gatherer {
 Result<std::vector<Input>> ListMatches(const std::string& pattern) {
   const fs::path whole(pattern);
   const std::vector<fs::path> parts(whole.begin(), whole.end());
+  fs::path base;
+  std::span<const fs::path> glob = parts;
+  while (!glob.empty() && MayBeLiteral(glob.front().native()) && IsFolder(base / glob.front())) {
+    base /= glob.front();
+    glob = glob.subspan(1);
+  }
   Gatherer gatherer;
-  WEIR_TRY(gatherer.AddMatches({}, parts));
+  WEIR_TRY(gatherer.AddMatches(base, glob));
   std::vector<Input> inputs = gatherer.Take();
   if (inputs.empty()) return NoMatch(pattern);
   return inputs;
@@ -195,6 +206,21 @@ bool Reaches(Parts glob, Parts key) {
          Reaches(glob.subspan(1), key.subspan(1));
 }
 
+/// Takes from the start of `glob` the folders that are there under that very name, and returns
+/// them.
+std::string TakeLiteralFolders(std::vector<std::string_view>& glob,
+                               std::span<const ListedFile> listed) {
+  std::string folders;
+  while (!glob.empty() && MayBeLiteral(glob.front())) {
+    std::string deeper = fmt::format("{}{}/", folders, glob.front());
+    const auto is_below = [&](const ListedFile& file) { return file.name.starts_with(deeper); };
+    if (std::ranges::none_of(listed, is_below)) break;
+    folders = std::move(deeper);
+    glob.erase(glob.begin());
+  }
+  return folders;
+}
+
 Result<std::vector<Input>> ListObjects(std::string pattern,
                                        const std::shared_ptr<FileStore>& store) {
   WEIR_ASSIGN(std::optional<Input> single, FindObject(pattern, store));
@@ -211,9 +237,11 @@ Result<std::vector<Input>> ListObjects(std::string pattern,
   if (folder != pattern) glob = Split(std::string_view(pattern).substr(folder.size() + 1), '/');
 
   WEIR_ASSIGN(const std::vector<ListedFile> listed, store->List(folder, ListDepth::kRecursive));
+  const std::string base = TakeLiteralFolders(glob, listed);
   std::vector<Input> inputs;
   for (const ListedFile& file : listed) {
-    if (!Reaches(glob, Split(file.name, '/'))) continue;
+    const std::string_view name = file.name;
+    if (!name.starts_with(base) || !Reaches(glob, Split(name.substr(base.size()), '/'))) continue;
     inputs.push_back(DescribeObject(folder + "/" + file.name, file.size, store));
   }
   if (!inputs.empty()) return inputs;
@@ -225,11 +253,9 @@ Result<std::vector<Input>> ListObjects(std::string pattern,
 
 Result<std::vector<Input>> ListAll(const FileSourceSpec& spec) {
   if (spec.path.empty()) return Missing("the input's path is empty");
+  WEIR_TRY(CheckUri(spec.path));
   const std::optional<std::string> path = LocalPath(spec.path);
-  if (!path) {
-    WEIR_TRY(CheckScheme(spec.path));
-    return ListObjects(AsS3(spec.path), MakeFileStore(spec.properties));
-  }
+  if (!path) return ListObjects(AsS3(spec.path), MakeFileStore(spec.properties));
   if (*path != "-" && IsFolder(*path)) return ListBelow(*path);
   if (HasWildcard(*path) && TypeOf(*path) == fs::file_type::not_found) return ListMatches(*path);
   WEIR_ASSIGN(Input input, DescribeInput(*path));
@@ -270,8 +296,11 @@ bool Covers(const std::string& pattern, const std::string& path) {
   const std::optional<std::string> local = LocalPath(pattern);
   std::string root = local ? Canonical(*local) : AsS3(pattern);
   if (root.ends_with('/')) root.pop_back();
-  return path == root || path.starts_with(root + "/") ||
-         fnmatch(root.c_str(), path.c_str(), FNM_LEADING_DIR) == 0;
+  if (path == root || path.starts_with(root + "/")) return true;
+  // The folders that both begin with are no pattern, whatever characters they have.
+  const std::string_view same(root.begin(), std::ranges::mismatch(root, path).in1);
+  const std::size_t rest = same.rfind('/') + 1;
+  return fnmatch(root.substr(rest).c_str(), path.substr(rest).c_str(), FNM_LEADING_DIR) == 0;
 }
 
 }  // namespace weir::file

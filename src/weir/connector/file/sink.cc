@@ -16,7 +16,7 @@
 namespace weir {
 
 Result<std::unique_ptr<Sink>> MakeFileSink(const Pipeline& pipeline, const FileSinkSpec& spec) {
-  if (Status reachable = CheckScheme(spec.path); !reachable) {
+  if (Status reachable = CheckUri(spec.path); !reachable) {
     reachable.error().location = pipeline.sink.location;
     return std::unexpected(std::move(reachable).error());
   }

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "weir/connector/fluss/choose_rows.h"
+#include "weir/connector/choose_rows.h"
 #include "weir/connector/open.h"
 #include "weir/fluss/errors.h"
 #include "weir/fluss/row_format.h"

@@ -10,7 +10,7 @@
 
 #include "weir/base/arrow_status.h"
 #include "weir/base/units.h"
-#include "weir/connector/fluss/choose_rows.h"
+#include "weir/connector/choose_rows.h"
 #include "weir/connector/fluss/sink_router.h"
 #include "weir/connector/fluss/sink_spool.h"
 #include "weir/fluss/kv_batch.h"

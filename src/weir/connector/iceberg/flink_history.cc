@@ -9,7 +9,6 @@
 #include "weir/base/text.h"
 #include "weir/connector/iceberg/stored_record.h"
 #include "weir/connector/owner_watch.h"
-#include "weir/iceberg/upkeep/expiry.h"
 #include "weir/model/flink_operator.h"
 
 namespace weir {
@@ -66,7 +65,7 @@ bool HasGapAfter(const History& history, std::int64_t sequence) {
 /// Null if no commit after `as_of`, up to `newest`, has changed rows.
 const Snapshot* FindLastRows(const iceberg::TableMetadata& table, const Snapshot& newest,
                              const std::string& operator_id, std::int64_t as_of) {
-  const History history = iceberg::HistoryOf(table, newest.id);
+  const History history = table.AncestryOf(newest.id);
   const Snapshot* oldest = nullptr;
   for (const Snapshot* snapshot : history) {
     if (snapshot->sequence <= as_of) break;

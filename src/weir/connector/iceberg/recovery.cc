@@ -9,7 +9,6 @@
 
 #include "weir/connector/iceberg/stored_record.h"
 #include "weir/iceberg/manifest.h"
-#include "weir/iceberg/upkeep/expiry.h"
 
 namespace weir {
 namespace {
@@ -165,7 +164,7 @@ Result<std::vector<Anchor>> MoveAnchors(const iceberg::Table& table,
   for (const auto& [id, snapshot] : metadata.snapshots) {
     const bool loses_parent = snapshot.parent_id && expired.contains(*snapshot.parent_id);
     if (!loses_parent || expired.contains(id) || snapshot.summary.contains(key)) continue;
-    WEIR_ASSIGN(Trace trace, TraceThrough(table, iceberg::HistoryOf(metadata, id), stored));
+    WEIR_ASSIGN(Trace trace, TraceThrough(table, metadata.AncestryOf(id), stored));
     Anchor& anchor = anchors.emplace_back(id, snapshot.sequence, std::move(trace.summary),
                                           std::move(trace.doubt));
     if (stored.property && std::ranges::contains(since_last_commit, &snapshot)) {

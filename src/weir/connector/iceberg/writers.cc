@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "weir/columnar/arrow_type.h"
-#include "weir/columnar/navigate.h"
+#include "weir/connector/choose_rows.h"
 #include "weir/connector/iceberg/key_log.h"
 #include "weir/connector/iceberg/staged.h"
 #include "weir/iceberg/errors.h"
@@ -59,17 +59,6 @@ std::vector<std::int32_t> LastOfEachKey(const std::vector<KeyHash>& keys) {
   return rows;
 }
 
-/// `rows` ascend.
-Result<std::shared_ptr<arrow::RecordBatch>> Select(std::shared_ptr<arrow::Schema> schema,
-                                                   std::vector<Column> columns,
-                                                   std::span<const std::int32_t> rows) {
-  for (Column& column : columns) {
-    if (column->length == std::ssize(rows)) continue;
-    WEIR_ASSIGN(column, Gather(column, rows));
-  }
-  return arrow::RecordBatch::Make(std::move(schema), std::ssize(rows), std::move(columns));
-}
-
 /// Deletes keys from all that was committed before, in whichever partition.
 struct EqualityDeletes {
   std::shared_ptr<arrow::Schema> schema;
@@ -93,7 +82,9 @@ class UpsertWriter final : public Writer {
     const std::vector<KeyHash> keys = HashKeys(key_columns, seed_);
     const std::vector<std::int32_t> lasting = LastOfEachKey(keys);
     if (deletes_) {
-      WEIR_ASSIGN(const auto changed, Select(deletes_->schema, std::move(key_columns), lasting));
+      const auto all =
+          arrow::RecordBatch::Make(deletes_->schema, batch.num_rows(), std::move(key_columns));
+      WEIR_ASSIGN(const auto changed, ChooseRows(*all, lasting));
       WEIR_TRY(deletes_->writer.Write(*changed));
     }
 
@@ -107,7 +98,7 @@ class UpsertWriter final : public Writer {
       tags.push_back(tag);
     }
     if (upserts.empty()) return {};
-    WEIR_ASSIGN(const auto written, Select(batch.schema(), batch.column_data(), upserts));
+    WEIR_ASSIGN(const auto written, ChooseRows(batch, upserts));
     return rows_->Write(*written, tags);
   }
 

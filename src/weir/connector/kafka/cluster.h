@@ -1,12 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,25 +11,11 @@
 #include "weir/base/result.h"
 #include "weir/connector/kafka/client.h"
 #include "weir/connector/kafka/handles.h"
+#include "weir/connector/kafka/patience.h"
 #include "weir/connector/kafka/topic.h"
 #include "weir/model/pipeline.h"
 
 namespace weir::kafka {
-
-/// How long to keep asking.
-struct Patience {
-  explicit Patience(std::chrono::milliseconds limit, std::stop_token stop = {})
-      : deadline(std::chrono::steady_clock::now() + limit), stop(std::move(stop)) {}
-
-  [[nodiscard]] std::chrono::milliseconds left() const;
-  [[nodiscard]] bool exhausted() const { return left().count() == 0 || stop.stop_requested(); }
-  [[nodiscard]] Patience AtMost(std::chrono::milliseconds limit) const {
-    return Patience(std::min(left(), limit), stop);
-  }
-
-  std::chrono::steady_clock::time_point deadline;
-  std::stop_token stop;
-};
 
 struct GroupOffsets {
   SomeOffsets offsets;
@@ -40,8 +23,8 @@ struct GroupOffsets {
   SomeOffsets ours;
 };
 
-/// Asks the brokers about one topic, and never answers from a cache. Any thread may use it.
-/// A question is repeated while it fails with kUnavailable and there is patience left.
+/// Asks the brokers about one topic and one group, and never answers from a cache. Any thread may
+/// use it. A question is repeated while it fails with kUnavailable and there is patience left.
 class Cluster {
  public:
   static Result<Cluster> Make(const KafkaSourceSpec& spec);

@@ -11,8 +11,8 @@
 
 #include "weir/base/result.h"
 #include "weir/connector/kafka/client.h"
-#include "weir/connector/kafka/cluster.h"
 #include "weir/connector/kafka/config.h"
+#include "weir/connector/kafka/patience.h"
 
 namespace weir::kafka {
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "weir/base/text.h"
 #include "weir/iceberg/manifest.h"
 #include "weir/iceberg/upkeep/places.h"
 #include "weir/storage/local.h"
@@ -61,10 +62,18 @@ std::vector<const Snapshot*> Keepers(const TableMetadata& table,
   return keepers;
 }
 
+/// After a link, `..` leads elsewhere than it reads, and at a NUL the system ends a path. The
+/// folder itself may be spelled with `..`, since that is the table's own choice.
+bool IsSurelyBelow(const std::string& folder, std::string_view uri) {
+  if (uri.contains('\0') || !PathBelow(folder, uri)) return false;
+  if (uri.starts_with(folder + "/")) uri.remove_prefix(folder.size());
+  return !std::ranges::contains(Split(uri, '/'), std::string_view(".."));
+}
+
 /// Files that were imported from elsewhere are not the table's to remove.
 bool IsOwn(const std::string& uri, const TableMetadata& table, const WriteOptions& options) {
-  return PathBelow(table.location, uri) || PathBelow(options.data_folder, uri) ||
-         PathBelow(options.metadata_folder, uri);
+  return IsSurelyBelow(table.location, uri) || IsSurelyBelow(options.data_folder, uri) ||
+         IsSurelyBelow(options.metadata_folder, uri);
 }
 
 }  // namespace

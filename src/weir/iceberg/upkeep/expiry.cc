@@ -75,17 +75,6 @@ bool HasLapsed(const TableMetadata& table, const SnapshotRef& ref, const Retenti
 
 }  // namespace
 
-History HistoryOf(const TableMetadata& table, std::int64_t head) {
-  History history;
-  // The count ends a cycle in damaged metadata.
-  for (const Snapshot* snapshot = table.FindSnapshot(head);
-       snapshot != nullptr && history.size() < table.snapshots.size();
-       snapshot = table.FindSnapshot(snapshot->parent_id)) {
-    history.push_back(snapshot);
-  }
-  return history;
-}
-
 Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::int64_t now_millis,
                   const std::set<std::int64_t>& kept) {
   Expiry expiry;
@@ -100,7 +89,7 @@ Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::i
     }
     retained.insert(ref.snapshot_id);
     if (ref.is_tag) continue;
-    const History history = HistoryOf(table, ref.snapshot_id);
+    const History history = table.AncestryOf(ref.snapshot_id);
     const std::size_t wanted = CountRetained(history, ref, retention, now_millis);
     const std::size_t needed = CountForSinks(history, now_millis);
     for (std::size_t index = 0; index < history.size(); ++index) {

@@ -20,9 +20,6 @@ struct Expiry {
   [[nodiscard]] bool empty() const { return snapshots.empty() && refs.empty(); }
 };
 
-/// The snapshot `head` and its ancestors, newest first, as far as they are retained.
-std::vector<const Snapshot*> HistoryOf(const TableMetadata& table, std::int64_t head);
-
 /// Follows "Expiry" in docs/upkeep.md. The snapshots in `kept` stay at any age.
 Expiry PlanExpiry(const TableMetadata& table, const Retention& retention, std::int64_t now_millis,
                   const std::set<std::int64_t>& kept = {});

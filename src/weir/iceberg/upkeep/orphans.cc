@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "weir/base/text.h"
-#include "weir/format/compression.h"
 #include "weir/iceberg/json.h"
 #include "weir/iceberg/manifest.h"
 #include "weir/iceberg/upkeep/places.h"
@@ -79,12 +78,8 @@ struct Identity {
 };
 
 Result<Identity> ReadIdentity(FileStore& store, const std::string& uri) {
-  WEIR_ASSIGN(std::string text, store.Read(uri));
-  if (text.starts_with("\x1F\x8B")) {
-    Result<std::string> plain = Decompress(Compression::kGzip, text);
-    if (!plain) return Damaged(uri, plain.error().message);
-    text = *std::move(plain);
-  }
+  WEIR_ASSIGN(std::string bytes, store.Read(uri));
+  WEIR_ASSIGN(const std::string text, UnpackMetadata(std::move(bytes), uri));
   return ReadJson(uri, [&]() -> Result<Identity> {
     const Json json = Json::parse(text);
     return Identity{.uuid = MemberOr<std::string>(json, "table-uuid"),

@@ -10,7 +10,7 @@
 #include "weir/base/result.h"
 #include "weir/columnar/navigate.h"
 
-namespace weir::fluss {
+namespace weir {
 
 /// `chosen` ascends with no repeat. Nothing is copied if it has them all.
 inline Result<std::shared_ptr<arrow::RecordBatch>> ChooseRows(
@@ -24,4 +24,4 @@ inline Result<std::shared_ptr<arrow::RecordBatch>> ChooseRows(
   return arrow::RecordBatch::Make(rows.schema(), std::ssize(chosen), std::move(columns));
 }
 
-}  // namespace weir::fluss
+}  // namespace weir
