@@ -14,7 +14,7 @@ namespace weir {
 namespace {
 
 Result<std::string> Judge(const std::string& path) {
-  WEIR_ASSIGN(const Node group, LoadDocument(path, {}));
+  WEIR_ASSIGN(const Node group, LoadDocument(path));
   const Result<JsonSchema> schema = JsonSchema::Compile(group["schema"].text);
   if (!schema) return "refused: " + schema.error().message;
   std::string verdicts;

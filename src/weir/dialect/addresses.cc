@@ -24,7 +24,7 @@ std::string ReadTopic(SettingsReader& reader, const Node& kafka, bool needed) {
   std::string topic = reader.Require(kafka, "topic", needed || !node.exists());
   if (!topic.empty() && !HasPlaceholder(topic) && !IsTopicName(topic)) {
     reader.AddError(node, "bad-setting", Quoted(topic) + " is not the name of a topic",
-                    "name one topic, in at most 249 letters, digits, '.', '_' and '-'");
+                    kTopicNameRule);
   }
   return topic;
 }

@@ -14,6 +14,7 @@
 #include "weir/base/host_port.h"
 #include "weir/base/text.h"
 #include "weir/dialect/fluss_units.h"
+#include "weir/dialect/jaas.h"
 #include "weir/document/find_secrets.h"
 #include "weir/document/regex.h"
 
@@ -82,19 +83,7 @@ auto CountFrom(std::int64_t least) {
 
 std::optional<FlussSettings::Login> ParseJaas(std::string_view text) {
   static const Regex module(R"(^\s*\S*PlainLoginModule\s+\w+\s)");
-  static const Regex option(
-      R"re((\w+)\s*=\s*(?|"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;"']+)))re");
-  std::map<std::string_view, std::string> options;
-  for (const Regex::Match& match : option.FindAll(text)) {
-    std::string& value = options[match[1]];
-    value.clear();
-    bool is_escaped = false;
-    for (const char c : match[2]) {
-      is_escaped = c == '\\' && !is_escaped;
-      if (!is_escaped) value += c;
-    }
-    RegisterSecretsOf(match[1], value);
-  }
+  std::map<std::string, std::string> options = ReadJaasOptions(text);
   if (!module.Matches(text) || options["username"].empty() || options["password"].empty()) {
     return std::nullopt;
   }

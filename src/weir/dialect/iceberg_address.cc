@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "weir/base/text.h"
 #include "weir/base/uri.h"
@@ -141,6 +142,14 @@ IcebergSinkSpec ReadStandInTable(SettingsReader& reader, const Node& address, co
           .database = name_or("database", "default"),
           .table = name_or("table", default_name),
           .table_properties = reader.ReadProperties(settings["table_properties"], needed)};
+}
+
+void ReplaceWithStandIn(IcebergSinkSpec table, SinkSpec& sink) {
+  sink.connector = std::move(table);
+  sink.format = ParquetFormat();
+  sink.envelope = Envelope::kNone;
+  sink.registry.reset();
+  sink.stand_in = true;
 }
 
 }  // namespace weir

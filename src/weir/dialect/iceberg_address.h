@@ -6,7 +6,7 @@
 
 #include "weir/dialect/settings_reader.h"
 #include "weir/document/node.h"
-#include "weir/model/iceberg.h"
+#include "weir/model/pipeline.h"
 
 // An Iceberg table has its `catalog`, `uri`, `warehouse`, `database` and `table` in `address`, and
 // its `location`, `table_properties` and `catalog_properties` in `settings`. In Glue, `address`
@@ -23,5 +23,8 @@ IcebergSinkSpec ReadIcebergTable(SettingsReader& reader, std::optional<CatalogTy
 /// The table in `--warehouse`.
 IcebergSinkSpec ReadStandInTable(SettingsReader& reader, const Node& address, const Node& settings,
                                  const std::string& default_name);
+
+/// Sends the rows of `sink` to such a table.
+void ReplaceWithStandIn(IcebergSinkSpec table, SinkSpec& sink);
 
 }  // namespace weir

@@ -13,14 +13,6 @@
 namespace weir {
 namespace {
 
-std::optional<bool> ReadSwitch(SettingsReader& reader, const Node& node) {
-  const auto parse = [](const std::string& text) -> std::optional<bool> {
-    const std::string word = Lowercase(text);
-    return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
-  };
-  return reader.Parsed(node, reader.needs().target, parse, "use true or false");
-}
-
 template <typename Setting, typename Value>
 void SetIfRead(Setting& setting, const std::optional<Value>& value) {
   if (value) setting = *value;
@@ -41,15 +33,15 @@ std::optional<std::int64_t> ReadFileSize(SettingsReader& reader, const Node& nod
 }
 
 void ReadUpkeep(SettingsReader& reader, const Node& node, UpkeepSpec& upkeep) {
+  const bool needed = reader.needs().target;
   if (!node.is_object()) {
-    SetIfRead(upkeep.enabled, ReadSwitch(reader, node));
+    SetIfRead(upkeep.enabled, reader.Flag(node, needed));
     return;
   }
-  const bool needed = reader.needs().target;
   reader.CheckKeys(
       node, {"enabled", "compaction", "target_file_size", "max_snapshot_age", "min_snapshots"});
-  SetIfRead(upkeep.enabled, ReadSwitch(reader, node["enabled"]));
-  SetIfRead(upkeep.compacts, ReadSwitch(reader, node["compaction"]));
+  SetIfRead(upkeep.enabled, reader.Flag(node["enabled"], needed));
+  SetIfRead(upkeep.compacts, reader.Flag(node["compaction"], needed));
   SetIfRead(upkeep.target_file_bytes, ReadFileSize(reader, node["target_file_size"]));
   SetIfRead(upkeep.max_snapshot_age, reader.Parsed(node["max_snapshot_age"], needed, ParseDuration,
                                                    "give a duration such as 30m or 7d"));
@@ -60,11 +52,12 @@ void ReadUpkeep(SettingsReader& reader, const Node& node, UpkeepSpec& upkeep) {
 }  // namespace
 
 void ReadIcebergSettings(SettingsReader& reader, const Node& settings, IcebergSinkSpec& table) {
+  const bool needed = reader.needs().target;
   SetIfRead(table.partitions, ReadPartitionTerms(reader, settings["partition_by"]));
-  SetIfRead(table.deletes, reader.Choice<DeleteMode>(settings["deletes"], reader.needs().target,
+  SetIfRead(table.deletes, reader.Choice<DeleteMode>(settings["deletes"], needed,
                                                      {{"position", DeleteMode::kPosition},
                                                       {"equality", DeleteMode::kEquality}}));
-  SetIfRead(table.evolves, ReadSwitch(reader, settings["evolve"]));
+  SetIfRead(table.evolves, reader.Flag(settings["evolve"], needed));
   ReadUpkeep(reader, settings["upkeep"], table.upkeep);
 }
 
@@ -106,12 +99,7 @@ std::optional<PartitionTerm> ReadPartitionTerm(SettingsReader& reader, const Nod
 
 std::optional<std::int64_t> ReadPositive(SettingsReader& reader, const Node& node,
                                          std::int64_t most) {
-  const auto parse = [most](const std::string& text) -> std::optional<std::int64_t> {
-    const std::optional<std::int64_t> number = ParseInt64(text);
-    return number >= 1 && number <= most ? number : std::nullopt;
-  };
-  return reader.Parsed(node, reader.needs().target, parse,
-                       "give a whole number from 1 to " + WithCommas(most));
+  return reader.Integer(node, reader.needs().target, 1, most);
 }
 
 }  // namespace weir

@@ -89,7 +89,9 @@ Result<Job> LoadJobText(const Result<std::string>& text, const std::string& path
     return pipeline_file::Translate(reader, *root, infer);
   }
   diagnostics.AddError(
-      "not-a-contract", {path}, "this is neither a FLUID contract nor a pipeline file",
+      "not-a-contract", {path},
+      fmt::format("{} is neither a FLUID contract nor a pipeline file",
+                  root->kind == NodeKind::kNull ? "the file is empty, and so" : "this"),
       "a contract is a YAML or JSON object with 'fluidVersion' and 'exposes'; a "
       "pipeline file has weir: 1, and a SeaTunnel job has source { } and sink { }");
   return Job();

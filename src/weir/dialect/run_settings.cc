@@ -32,6 +32,13 @@ void ReplaceWithInput(const std::string& path, SourceSpec& source) {
 
 }  // namespace
 
+std::chrono::milliseconds DefaultCommitInterval(const SinkSpec& sink, const Overrides& flags,
+                                                std::chrono::milliseconds short_interval) {
+  const bool is_cheap = std::holds_alternative<ConsoleSinkSpec>(sink.connector) ||
+                        std::holds_alternative<FlussSinkSpec>(sink.connector);
+  return is_cheap && !flags.warehouse ? short_interval : RunSettings().commit_interval;
+}
+
 RunSettings ReadRunSettings(SettingsReader& reader, const Node& settings,
                             const RunSettings& defaults) {
   const Overrides& flags = reader.overrides();

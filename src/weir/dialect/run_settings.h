@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,14 @@
 #include "weir/model/pipeline.h"
 
 namespace weir {
+
+/// Rows reach the console or Fluss only with a commit, which costs next to nothing there.
+inline constexpr std::chrono::milliseconds kShortIntervalOfPipelineFile(1000);
+inline constexpr std::chrono::milliseconds kShortIntervalOfJob(500);
+
+/// Where nothing sets one: `short_interval` for those two sinks, unless a table stands in.
+std::chrono::milliseconds DefaultCommitInterval(const SinkSpec& sink, const Overrides& flags,
+                                                std::chrono::milliseconds short_interval);
 
 /// `bad_data`, `commit_interval`, `threads` and `memory_limit` in `settings`, and their flags.
 RunSettings ReadRunSettings(SettingsReader& reader, const Node& settings,

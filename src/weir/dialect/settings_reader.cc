@@ -183,8 +183,9 @@ std::vector<std::string> SettingsReader::ReadNames(const Node& list) {
     return {};
   }
   std::vector<std::string> names;
+  std::set<std::string_view> seen;
   for (const Node& item : list.items()) {
-    if (std::ranges::contains(names, item.text)) {
+    if (!seen.insert(item.text).second) {
       AddError(item, "bad-setting", Quoted(item.text) + " is in the list already");
     } else {
       names.push_back(item.text);
@@ -198,7 +199,7 @@ const Node& SettingsReader::Include(const Node& path) {
   const std::optional<std::string> text = Value(path, true);
   if (!text) return root;
   const std::string file = Resolve(path, LocalPath(*text).value_or(*text));
-  Result<Node> loaded = LoadDocument(file, {});
+  Result<Node> loaded = LoadDocument(file);
   if (loaded) {
     root = *std::move(loaded);
   } else if (const Error& error = loaded.error(); error.location.line == 0) {
@@ -207,6 +208,26 @@ const Node& SettingsReader::Include(const Node& path) {
     Blame(path, error);
   }
   return root;
+}
+
+std::optional<bool> SettingsReader::Flag(const Node& node, bool needed) {
+  const auto parse = [](std::string_view text) -> std::optional<bool> {
+    const std::string word = Lowercase(text);
+    if (word != "true" && word != "false") return std::nullopt;
+    return word == "true";
+  };
+  return Parsed(node, needed, parse, "write true or false");
+}
+
+std::optional<std::int64_t> SettingsReader::Integer(const Node& node, bool needed,
+                                                    std::int64_t least, std::int64_t most) {
+  const auto parse = [&](std::string_view text) {
+    const std::optional<std::int64_t> number = ParseInt64(text);
+    return number >= least && number <= most ? number : std::nullopt;
+  };
+  return Parsed(
+      node, needed, parse,
+      fmt::format("write a whole number from {} to {}", WithCommas(least), WithCommas(most)));
 }
 
 std::string SettingsReader::Resolve(const Node& node, const std::string& path) {

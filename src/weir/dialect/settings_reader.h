@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <initializer_list>
 #include <optional>
@@ -93,6 +94,11 @@ class SettingsReader {
     if (text && !parsed) RejectValue(node, *text, std::move(hint));
     return parsed;
   }
+
+  /// `true` or `false`, in any case.
+  std::optional<bool> Flag(const Node& node, bool needed);
+  std::optional<std::int64_t> Integer(const Node& node, bool needed, std::int64_t least,
+                                      std::int64_t most);
 
   template <typename T>
   std::optional<T> Choice(const Node& node, bool needed,

@@ -77,21 +77,6 @@ void AppendJson(const Node& node, std::size_t indent, std::string& out) {
 
 }  // namespace
 
-std::string JsonLiteral(std::string_view text) {
-  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kLetters = "\"\\bfnrt";
-  std::string quoted = "\"";
-  for (const char c : IsUtf8(text) ? std::string(text) : Printable(text)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (const std::size_t at = kSpecial.find(c); at != std::string_view::npos) {
-      quoted += {'\\', kLetters[at]};
-    } else {
-      quoted += byte < ' ' ? fmt::format("\\u{:04x}", byte) : std::string(1, c);
-    }
-  }
-  return quoted + '"';
-}
-
 std::string YamlString(std::string_view text) {
   if (IsUtf8(text) && MayBePlain(text)) return std::string(text);
   const std::string json = JsonLiteral(text);

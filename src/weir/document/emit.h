@@ -11,9 +11,6 @@ namespace weir {
 /// as a key or a value, in block or flow style.
 std::string YamlString(std::string_view text);
 
-/// `text` in quotes, with only the escapes that JSON requires, each in its shortest form.
-std::string JsonLiteral(std::string_view text);
-
 /// A document in block style, or indented, in the order of its members. Both end in a newline.
 std::string EmitYaml(const Node& document);
 std::string EmitJson(const Node& document);

@@ -22,10 +22,9 @@ Result<Node> ParseEither(std::string_view text, const std::string& path) {
 
 }  // namespace
 
-Result<Node> LoadDocument(const std::string& path, std::span<const std::string> assignments) {
-  WEIR_ASSIGN(const std::vector<Assignment> parsed, Assignment::ParseAll(assignments));
+Result<Node> LoadDocument(const std::string& path) {
   WEIR_ASSIGN(const std::string text, ReadTextFile(path));
-  return ReadDocument(text, path, parsed);
+  return ReadDocument(text, path, {});
 }
 
 Result<Node> ReadDocument(std::string_view text, const std::string& path,

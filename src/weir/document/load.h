@@ -10,11 +10,11 @@
 
 namespace weir {
 
-/// Reads a YAML or JSON file, applies each `PATH=VALUE` to it, and registers the secrets in both,
-/// also when it fails. A wrong assignment is kUsage.
-Result<Node> LoadDocument(const std::string& path, std::span<const std::string> assignments);
+/// Reads a YAML or JSON file, and registers the secrets in it, also when it fails.
+Result<Node> LoadDocument(const std::string& path);
 
-/// The same for `text`, which has been read from `path`.
+/// The same for `text`, which has been read from `path`, with `assignments` applied. A wrong one is
+/// kUsage.
 Result<Node> ReadDocument(std::string_view text, const std::string& path,
                           std::span<const Assignment> assignments);
 

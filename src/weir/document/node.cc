@@ -13,19 +13,6 @@
 #include "weir/document/regex.h"
 
 namespace weir {
-namespace {
-
-std::string JsonString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += byte < ' ' ? fmt::format("\\u{:04x}", byte) : std::string(1, c);
-  }
-  return quoted + '"';
-}
-
-}  // namespace
 
 const Node& Node::operator[](std::string_view name) const {
   static const Node absent;
@@ -92,12 +79,27 @@ std::string Describe(const Node& node) {
   std::unreachable();
 }
 
+std::string JsonLiteral(std::string_view text) {
+  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kLetters = "\"\\bfnrt";
+  std::string quoted = "\"";
+  for (const char c : IsUtf8(text) ? std::string(text) : Printable(text)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (const std::size_t at = kSpecial.find(c); at != std::string_view::npos) {
+      quoted += {'\\', kLetters[at]};
+    } else {
+      quoted += byte < ' ' ? fmt::format("\\u{:04x}", byte) : std::string(1, c);
+    }
+  }
+  return quoted + '"';
+}
+
 std::string ToJsonText(const Node& node) {
   static const Regex json_number(R"(\A-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?\z)");
   std::vector<std::string> parts;
   parts.reserve(node.children.size());
   for (const Node& child : node.children) {
-    parts.push_back((node.is_object() ? JsonString(child.key) + ":" : "") + ToJsonText(child));
+    parts.push_back((node.is_object() ? JsonLiteral(child.key) + ":" : "") + ToJsonText(child));
   }
   switch (node.kind) {
     case NodeKind::kAbsent:
@@ -105,7 +107,7 @@ std::string ToJsonText(const Node& node) {
     case NodeKind::kBoolean: return Lowercase(node.text);
     case NodeKind::kNumber:
       return json_number.Matches(node.text) ? node.text : fmt::to_string(node.number());
-    case NodeKind::kString: return JsonString(node.text);
+    case NodeKind::kString: return JsonLiteral(node.text);
     case NodeKind::kList: return fmt::format("[{}]", fmt::join(parts, ","));
     case NodeKind::kObject: return fmt::format("{{{}}}", fmt::join(parts, ","));
   }

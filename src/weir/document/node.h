@@ -66,6 +66,9 @@ std::string Quoted(std::string_view text);
 /// For a message: "a list", "the number 12".
 std::string Describe(const Node& node);
 
+/// `text` in quotes, with only the escapes that JSON requires, each in its shortest form.
+std::string JsonLiteral(std::string_view text);
+
 /// The same value in JSON.
 std::string ToJsonText(const Node& node);
 

@@ -9,14 +9,32 @@
 #include <optional>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "weir/base/text.h"
-#include "weir/document/text_file.h"
 
 namespace weir {
 namespace {
 
-constexpr std::int64_t kMaxExpandedBytes = 4 * kMaxDocumentBytes;
+/// Text that is copied from a web page has these where it shows spaces.
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+
+/// Gives a syntax error its cause, where that looks like a space and is none.
+void NameFalseSpace(std::string_view text, Syntax syntax, Error& error) {
+  if (error.code != "syntax-error" || !error.hint.empty()) return;
+  const std::vector<std::string_view> lines = Split(text, '\n');
+  // A key that lacks its space runs on, and is found wrong only on the next line.
+  for (const int number : {error.location.line, error.location.line - 1}) {
+    if (number < 1 || number > std::ssize(lines) || !error.hint.empty()) continue;
+    const std::string_view line = lines[number - 1];
+    if (line.contains(kNoBreakSpace)) {
+      error.hint = fmt::format("line {} has a no-break space (U+00A0); write a plain one", number);
+    } else if (line.substr(0, line.find_first_not_of(" \t")).contains('\t') &&
+               syntax == Syntax::kYaml) {
+      error.hint = fmt::format("line {} is indented with a tab; write spaces", number);
+    }
+  }
+}
 
 std::unexpected<Error> TooMuch(Location location) {
   return Fail(ErrorKind::kInvalid, "document-too-large",
@@ -219,7 +237,13 @@ class TreeBuilder {
 
   Result<Node> ReadMember(int depth) {
     const Location key_location = events_.location();
+    const bool is_plain = AtPlainScalar();
     WEIR_ASSIGN(Node key, ReadValue(depth));
+    if (is_plain && key.text.starts_with(kNoBreakSpace)) {
+      return Fail(ErrorKind::kInvalid, "syntax-error",
+                  "this key has a no-break space (U+00A0) before it", "indent with plain spaces",
+                  key_location);
+    }
     if (key.is_list() || key.is_object()) {
       return Fail(ErrorKind::kInvalid, "syntax-error", "a key cannot be " + Describe(key),
                   "put a placeholder in quotes: \"{{ env.NAME }}\"", key_location);
@@ -267,12 +291,27 @@ class TreeBuilder {
 
 }  // namespace
 
+std::string WithLineFeeds(std::string_view text) {
+  std::string lines;
+  lines.reserve(text.size());
+  for (const char c : text) {
+    if (c == '\n' && lines.ends_with('\r')) lines.pop_back();
+    lines += c;
+  }
+  if (!text.contains('\n')) std::ranges::replace(lines, '\r', '\n');
+  return lines;
+}
+
 Result<Node> ParseDocument(std::string_view text, Syntax syntax, const std::string& file) {
   // libfyaml holds every token of a bracketed value before it gives the first event.
   const auto starts_value = [](char c) { return c == '[' || c == '{' || c == ','; };
   if (std::ranges::count_if(text, starts_value) > kMaxDocumentValues) return TooMuch({file});
-  EventStream events(text, syntax, file);
-  return TreeBuilder(events).ReadDocument();
+  // In JSON, libfyaml counts CRLF as two lines.
+  const std::string lines = WithLineFeeds(text);
+  EventStream events(lines, syntax, file);
+  Result<Node> root = TreeBuilder(events).ReadDocument();
+  if (!root) NameFalseSpace(lines, syntax, root.error());
+  return root;
 }
 
 }  // namespace weir

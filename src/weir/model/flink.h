@@ -21,7 +21,8 @@ struct FlinkEventTime {
 /// How the job runs. Its defaults also hold for a contract that has no `deployment`.
 struct FlinkTuning {
   int parallelism = 1;
-  std::chrono::milliseconds checkpoint_interval{10'000};
+  /// The pipeline's commit interval, unless the deployment states one.
+  std::chrono::milliseconds checkpoint_interval{0};
   std::chrono::milliseconds checkpoint_timeout{120'000};
   std::chrono::milliseconds idle_timeout{60'000};
   /// If empty, the cluster's own.

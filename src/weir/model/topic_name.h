@@ -5,6 +5,9 @@
 
 namespace weir {
 
+inline constexpr const char* kTopicNameRule =
+    "name one topic, in at most 249 letters, digits, '.', '_' and '-'";
+
 /// Whether Kafka allows a topic of that name.
 constexpr bool IsTopicName(std::string_view name) {
   constexpr std::size_t kLongest = 249;

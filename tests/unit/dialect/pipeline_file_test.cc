@@ -145,7 +145,7 @@ TEST(SchemaObject, TakesSchemasInEveryForm) {
   const Loaded avro =
       Load({kFormat + R"({avro: {readerSchema: {a: ["x\"\n", 0x10, null, True]}}})"});
   EXPECT_EQ(std::get<AvroFormat>(avro.source().format).reader_schema,
-            R"({"a":["x\"\u000a",16,null,true]})");
+            R"({"a":["x\"\n",16,null,true]})");
 }
 
 TEST(SchemaObject, ParquetsOptionsReachFilesAndTables) {

@@ -18,7 +18,10 @@ using namespace std::string_view_literals;
 
 Result<Node> Load(std::string_view text, const std::vector<std::string>& assignments = {},
                   const std::string& extension = ".yaml") {
-  return LoadDocument(TextFixture(text, extension).path(), assignments);
+  const TextFixture file(text, extension);
+  WEIR_ASSIGN(const std::vector<Assignment> parsed, Assignment::ParseAll(assignments));
+  WEIR_ASSIGN(const std::string read, ReadTextFile(file.path()));
+  return ReadDocument(read, file.path(), parsed);
 }
 
 std::string At(const Location& location) {
@@ -93,8 +96,8 @@ TEST(Document, NamesWhatIsWrongWithTheText) {
   EXPECT_THAT(Load("a: {{ env.X }}"), FailsWith("syntax-error", "a key cannot be an object"));
   EXPECT_THAT(Load("a: {<<: 1}"), FailsWith("syntax-error", "'<<'"));
   EXPECT_EQ(At(Load("a: 1\nb: @c\n").error().location), "2:4");
-  EXPECT_THAT(LoadDocument("/no/such.yaml", {}), FailsWith("unreadable-file", "No such file"));
-  EXPECT_THAT(LoadDocument("/", {}), FailsWith("unreadable-file", "directory"));
+  EXPECT_THAT(LoadDocument("/no/such.yaml"), FailsWith("unreadable-file", "No such file"));
+  EXPECT_THAT(LoadDocument("/"), FailsWith("unreadable-file", "directory"));
 }
 
 TEST(Document, RefusesWhatIsOverALimit) {

@@ -9,7 +9,7 @@
 
 #include "weir/base/text.h"
 #include "weir/dialect/fluid/types.h"
-#include "weir/document/regex.h"
+#include "weir/model/identifier.h"
 
 namespace weir::fluid {
 namespace {
@@ -170,9 +170,8 @@ void RefusePrimaryKey(SettingsReader& reader, const Node& columns, std::string_v
 }
 
 std::optional<std::string> ReadName(SettingsReader& reader, const Node& name) {
-  static const Regex identifier(R"(\A[A-Za-z_][A-Za-z0-9_]*\z)");
   if (!name.is_string()) return std::nullopt;
-  if (identifier.Matches(name.text)) return name.text;
+  if (IsIdentifier(name.text)) return name.text;
   reader.AddError(name, "bad-column", Quoted(name.text) + " is not a column name",
                   "use letters, digits and '_', with no digit first; source_names "
                   "gives a column another key in the record");

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "weir/base/text.h"
+#include "weir/dialect/fluid/builds.h"
 #include "weir/dialect/fluid/expose.h"
 #include "weir/dialect/fluid/flink_settings.h"
 #include "weir/dialect/fluid/mapping.h"
@@ -21,8 +22,6 @@
 
 namespace weir::fluid {
 namespace {
-
-using Nodes = std::vector<const Node*>;
 
 bool HasStream(const Node* build) { return (*build)["properties"]["stream"].exists(); }
 
@@ -45,16 +44,15 @@ void SupplyPatterns(SettingsReader& reader, Node& contract) {
 
 class Translator {
  public:
-  Translator(SettingsReader& reader, const Node& contract) : reader_(reader), contract_(contract) {
-    if (contract["build"].exists()) builds_.push_back(&contract["build"]);
-    for (const Node& build : contract["builds"].items()) builds_.push_back(&build);
+  Translator(SettingsReader& reader, const Node& contract)
+      : reader_(reader), contract_(contract), builds_(BuildsOf(contract)) {
     for (const Node& expose : contract["exposes"].items()) exposes_.push_back(&expose);
   }
 
   Result<Job> Run() && {
     reader_.WarnNotEnforced(contract_, {"accessPolicy", "governance"});
     CheckIds();
-    WEIR_ASSIGN(const Nodes selected, SelectBuilds());
+    WEIR_ASSIGN(const Nodes selected, SelectBuilds(builds_, reader_.overrides().build));
     const bool has_stream = std::ranges::any_of(selected, HasStream);
     for (const Node* build : selected) {
       if (HasStream(build)) {
@@ -86,23 +84,6 @@ class Translator {
       if (exposes.insert(id.text).second) continue;
       reader_.AddError(id, "duplicate-id", "there is already an expose " + Quoted(id.text));
     }
-  }
-
-  [[nodiscard]] Result<Nodes> SelectBuilds() const {
-    const std::optional<std::string>& wanted = reader_.overrides().build;
-    if (!wanted) return builds_;
-    std::vector<std::string> ids;
-    for (const Node* build : builds_) {
-      const Node& id = (*build)["id"];
-      if (!id.exists()) continue;
-      if (id.text == *wanted) return Nodes{build};
-      ids.push_back(Printable(id.text));
-    }
-    return Fail(ErrorKind::kUsage, "unknown-build",
-                fmt::format("the contract has no build {}; {}", Quoted(*wanted),
-                            ids.empty() ? "no build in it has an id"
-                                        : fmt::format("it has: {}", fmt::join(ids, ", "))),
-                DidYouMean(*wanted, ids));
   }
 
   void PassOver(const Node& build, bool another_runs) {

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "weir/dialect/fluid/builds.h"
 #include "weir/dialect/fluid/columns.h"
 #include "weir/dialect/fluid/mapping.h"
 #include "weir/dialect/fluid/schema_check.h"
@@ -20,8 +21,6 @@
 
 namespace weir::fluid {
 namespace {
-
-using Nodes = std::vector<const Node*>;
 
 std::optional<std::string> TextOf(const Node& node) {
   return node.exists() ? std::optional(node.text) : std::nullopt;
@@ -52,7 +51,7 @@ class DatasetReader {
       : reader_(reader), contract_(contract), catalog_{.name = contract["name"].text} {}
 
   Result<Catalog> Read() && {
-    WEIR_ASSIGN(const Nodes builds, SelectBuilds());
+    WEIR_ASSIGN(const Nodes builds, SelectBuilds(BuildsOf(contract_), reader_.overrides().build));
     if (reader_.overrides().build) {
       exposes_ = OutputsOf(*builds.front());
     } else {
@@ -71,20 +70,6 @@ class DatasetReader {
   }
 
  private:
-  [[nodiscard]] Result<Nodes> SelectBuilds() const {
-    Nodes builds = {&contract_["build"]};
-    for (const Node& build : contract_["builds"].items()) builds.push_back(&build);
-    const std::optional<std::string>& wanted = reader_.overrides().build;
-    if (!wanted) return builds;
-    std::vector<std::string> ids;
-    for (const Node* build : builds) {
-      if (TextOf((*build)["id"]) == wanted) return Nodes{build};
-      if ((*build)["id"].exists()) ids.push_back((*build)["id"].text);
-    }
-    return Fail(ErrorKind::kUsage, "unknown-build", "the contract has no build " + Quoted(*wanted),
-                SuggestChoice(*wanted, ids));
-  }
-
   Nodes OutputsOf(const Node& build) {
     const std::span<const Node> all = contract_["exposes"].items();
     if (build["outputs"].items().empty() && all.size() == 1) return {all.data()};

@@ -95,11 +95,12 @@ class DeploymentReader {
 
  private:
   int ReadCount(std::string_view key, int otherwise) {
-    return static_cast<int>(ReadWhole(reader_, node_[key], 1, kMostTasks).value_or(otherwise));
+    return static_cast<int>(reader_.Integer(node_[key], true, 1, kMostTasks).value_or(otherwise));
   }
 
   std::optional<milliseconds> ReadMillis(std::string_view key, std::int64_t least) {
-    const std::optional<std::int64_t> count = ReadWhole(reader_, node_[key], least, kLongestMillis);
+    const std::optional<std::int64_t> count =
+        reader_.Integer(node_[key], true, least, kLongestMillis);
     return count ? std::optional(milliseconds(*count)) : std::nullopt;
   }
 

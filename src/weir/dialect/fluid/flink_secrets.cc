@@ -11,6 +11,7 @@
 #include "weir/dialect/secret_reference.h"
 #include "weir/document/placeholders.h"
 #include "weir/document/regex.h"
+#include "weir/model/identifier.h"
 
 namespace weir::fluid {
 namespace {
@@ -72,8 +73,7 @@ void RequireHttps(SettingsReader& reader, const Node& url) {
 }
 
 std::string ReadVariableName(SettingsReader& reader, const Node& node) {
-  static const Regex name(R"(\A[A-Za-z_][A-Za-z0-9_]*\z)");
-  if (name.Matches(node.text)) return node.text;
+  if (IsIdentifier(node.text)) return node.text;
   // It may be the secret itself.
   if (!HasPlaceholder(node.text)) RegisterSecret(node.text);
   reader.AddError(node, "bad-setting", Quoted(node.key) + " is not the name of a variable",

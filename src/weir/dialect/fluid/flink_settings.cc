@@ -66,8 +66,9 @@ std::optional<FlinkEventTime> ReadEventTime(SettingsReader& reader, const Node& 
   const std::string name = reader.Require(node, "column", true, "name a timestamp of the source");
   const bool has_delay =
       !reader.Require(node, "delaySeconds", true, "say how late a record may be").empty();
-  const auto delay =
-      has_delay ? ReadWhole(reader, node["delaySeconds"], 0, kLongestDelay.count()) : std::nullopt;
+  const auto delay = has_delay
+                         ? reader.Integer(node["delaySeconds"], true, 0, kLongestDelay.count())
+                         : std::nullopt;
   if (name.empty()) return std::nullopt;
   const Schema columns = SourceColumns(source);
   const std::optional<int> index = FindField(columns, name);
@@ -136,7 +137,7 @@ void ReadFlinkSettings(SettingsReader& reader, const Node& build, const Node& ex
 
   FlinkSpec spec{.event_time = ReadEventTime(reader, flink["source"]["eventTime"], pipeline.source),
                  .location = flink.exists() ? flink.place() : build.place()};
-  if (const auto age = ReadWhole(reader, flink["maxSnapshotAgeSeconds"], 1, kLongestSeconds)) {
+  if (const auto age = reader.Integer(flink["maxSnapshotAgeSeconds"], true, 1, kLongestSeconds)) {
     spec.max_snapshot_age = std::chrono::seconds(*age);
   }
   ReadFlinkSecrets(reader, parameters, expose["binding"], spec);

@@ -1,27 +1,12 @@
 #include "weir/dialect/fluid/flink_values.h"
 
-#include <fmt/format.h>
-
 #include <utility>
-
-#include "weir/base/text.h"
 
 namespace weir::fluid {
 
 void CheckClosed(SettingsReader& reader, const Node& node, Keys keys) {
   reader.RequireObject(node);
   reader.CheckKeys(node, keys);
-}
-
-std::optional<std::int64_t> ReadWhole(SettingsReader& reader, const Node& node, std::int64_t least,
-                                      std::int64_t most) {
-  const auto parse = [&](const std::string& text) -> std::optional<std::int64_t> {
-    const std::optional<std::int64_t> number = ParseInt64(text);
-    return number >= least && number <= most ? number : std::nullopt;
-  };
-  return reader.Parsed(
-      node, true, parse,
-      fmt::format("give a whole number from {} to {}", WithCommas(least), WithCommas(most)));
 }
 
 std::optional<std::string> ReadMatching(SettingsReader& reader, const Node& node,

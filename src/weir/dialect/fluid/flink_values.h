@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,9 +14,6 @@ namespace weir::fluid {
 
 /// `node` must be an object with no other members than `keys`.
 void CheckClosed(SettingsReader& reader, const Node& node, Keys keys);
-
-std::optional<std::int64_t> ReadWhole(SettingsReader& reader, const Node& node, std::int64_t least,
-                                      std::int64_t most);
 
 std::optional<std::string> ReadMatching(SettingsReader& reader, const Node& node,
                                         const Regex& pattern, std::string hint);

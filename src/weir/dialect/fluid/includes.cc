@@ -17,14 +17,11 @@
 #include "weir/document/load.h"
 #include "weir/document/parse.h"
 #include "weir/document/pointer.h"
-#include "weir/document/text_file.h"
 
 namespace weir::fluid {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::int64_t kMostIncludedBytes = 4 * kMaxDocumentBytes;
 
 /// With every link followed. Empty if that fails.
 fs::path RealPath(const fs::path& path) {
@@ -51,12 +48,12 @@ class Expander {
 
   /// Fails only at a limit; a wrong include is reported, and left as it is.
   Status Expand(Node& node, int depth) {
-    if (depth > kMaxDocumentDepth || values_ > kMaxDocumentValues || bytes_ > kMostIncludedBytes) {
+    if (depth > kMaxDocumentDepth || values_ > kMaxDocumentValues || bytes_ > kMaxExpandedBytes) {
       return Fail(ErrorKind::kInvalid, "document-too-large",
                   fmt::format("with its includes, the contract is over the limit of {} levels, {} "
                               "values or {} of text",
                               kMaxDocumentDepth, WithCommas(kMaxDocumentValues),
-                              FormatSize(kMostIncludedBytes)),
+                              FormatSize(kMaxExpandedBytes)),
                   {}, node.place());
     }
     if (IsInclude(node)) return Replace(node, depth);
@@ -101,7 +98,7 @@ class Expander {
     if (!files_.contains(real)) {
       const std::string shown = path.lexically_normal();
       const Result<Node>& read =
-          files_.emplace(real, LoadDocument(RealPath(shown) == real ? shown : real.string(), {}))
+          files_.emplace(real, LoadDocument(RealPath(shown) == real ? shown : real.string()))
               .first->second;
       if (read) Count(*read);
     }

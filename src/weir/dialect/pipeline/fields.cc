@@ -60,6 +60,15 @@ const Node& NameOf(const Node& field) {
   return name.exists() ? name : Option(field, "name");
 }
 
+std::optional<EpochUnit> UnitNamed(std::string_view text) {
+  const std::string name = Lowercase(text);
+  if (name == "second" || name == "seconds") return kSeconds;
+  if (name == "millisecond" || name == "millis") return kMillis;
+  if (name == "microsecond" || name == "micros") return kMicros;
+  if (name == "nanosecond" || name == "nanos") return kNanos;
+  return std::nullopt;
+}
+
 Field Timestamps(EpochUnit unit, EpochUnit numbers, bool zoned) {
   return {.type = Type::Timestamp(3 * static_cast<int>(unit), zoned), .epoch_unit = numbers};
 }
@@ -119,14 +128,14 @@ class FieldReader {
     std::optional<Field> field;
     if (HasTypeKey(node)) {
       field = ReadType(node, depth);
-    } else if (node["type"].exists() || node["name"].exists()) {
+    } else if (Option(node, "type").exists() || Option(node, "name").exists()) {
       field = ReadFlatField(node, depth);
     } else {
       field = ReadWrappedField(node, depth);
     }
     if (!field) return std::nullopt;
     field->location = NameOf(node).exists() ? NameOf(node).location : node.place();
-    field->description = node["description"].text;
+    field->description = Option(node, "description").text;
     return field;
   }
 
@@ -248,23 +257,16 @@ class FieldReader {
   }
 
   std::optional<Field> ReadDecimal(const Node& node) {
-    const auto precision = ReadNumber(reader_, Need(node, "precision"), 1, kMaxDecimalPrecision);
+    const auto precision = reader_.Integer(Need(node, "precision"), true, 1, kMaxDecimalPrecision);
     const auto scale =
-        ReadNumber(reader_, Need(node, "scale"), 0, precision.value_or(kMaxDecimalPrecision));
+        reader_.Integer(Need(node, "scale"), true, 0, precision.value_or(kMaxDecimalPrecision));
     if (!precision || !scale) return std::nullopt;
     return Typed(Type::Decimal(static_cast<int>(*precision), static_cast<int>(*scale)));
   }
 
   std::optional<EpochUnit> ReadUnit(const Node& node) {
-    return reader_.Choice<EpochUnit>(node, true,
-                                     {{"second", kSeconds},
-                                      {"millisecond", kMillis},
-                                      {"microsecond", kMicros},
-                                      {"nanosecond", kNanos},
-                                      {"seconds", kSeconds},
-                                      {"millis", kMillis},
-                                      {"micros", kMicros},
-                                      {"nanos", kNanos}});
+    return reader_.Parsed(node, true, UnitNamed,
+                          "write second, millisecond, microsecond or nanosecond");
   }
 
   std::optional<Field> ReadTime(const Node& node, EpochUnit default_unit) {

@@ -20,9 +20,6 @@
 namespace weir::pipeline_file {
 namespace {
 
-/// Rows reach the console or Fluss only with a commit, which costs next to nothing there.
-constexpr std::chrono::seconds kShortInterval(1);
-
 void CheckOutline(SettingsReader& reader, const Node& root) {
   reader.CheckKeys(root, {"weir", "name", "source", "mapping", "sink", "bad_data", "dead_letter",
                           "commit_interval", "threads", "memory_limit"});
@@ -35,12 +32,12 @@ void CheckOutline(SettingsReader& reader, const Node& root) {
   }
 }
 
-RunSettings ReadSettings(SettingsReader& reader, const Node& root, const SourceSection& source) {
-  RunSettings defaults{.bad_data = source.bad_data.value_or(BadData::kFail)};
-  const Node& sink = root["sink"];
-  if ((sink["console"].exists() || sink["fluss"].exists()) && !reader.overrides().warehouse) {
-    defaults.commit_interval = kShortInterval;
-  }
+RunSettings ReadSettings(SettingsReader& reader, const Node& root, const SourceSection& source,
+                         const SinkSection& sink) {
+  const RunSettings defaults{
+      .bad_data = source.bad_data.value_or(BadData::kFail),
+      .commit_interval = DefaultCommitInterval(sink.spec.value_or(SinkSpec()), reader.overrides(),
+                                               kShortIntervalOfPipelineFile)};
   if (source.bad_data == BadData::kFail && !root["bad_data"].exists()) {
     RefuseFailWithDeadLetter(reader, root, Option(*source.schema, "bad_data"));
   }
@@ -109,7 +106,7 @@ Result<Job> Translate(SettingsReader& reader, const Node& root, const FieldInfer
   fluid::CheckAgainstDefinition(reader, std::array{&root, &root["mapping"]}, {"recordMapping"});
   std::optional<Mapping> mapping = fluid::ReadMapping(reader, root);
   SinkSection sink = ReadSink(reader, root, name);
-  const RunSettings settings = ReadSettings(reader, root, source);
+  const RunSettings settings = ReadSettings(reader, root, source, sink);
 
   if (!source.uses_registry) source.spec.registry.reset();
   if (!source.uses_registry && !sink.uses_source_registry) {

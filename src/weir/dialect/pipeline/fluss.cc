@@ -12,12 +12,9 @@
 #include "weir/base/text.h"
 #include "weir/base/units.h"
 #include "weir/dialect/fluss_settings.h"
-#include "weir/dialect/pipeline/options.h"
 
 namespace weir::pipeline_file {
 namespace {
-
-constexpr int kMostReplicas = 1024;
 
 FlussSettings ReadClient(SettingsReader& reader, const Node& fluss, bool needed) {
   // A stand-in needs no address, and is not warned of its lack.
@@ -96,7 +93,7 @@ FlussSinkSpec ReadFlussSink(SettingsReader& reader, const Node& fluss, bool need
           .database = ReadName(reader, fluss, "database", needed),
           .table = ReadName(reader, fluss, "table", needed),
           .replicas = static_cast<int>(
-              ReadNumber(reader, fluss["replicas"], 1, kMostReplicas).value_or(1))};
+              reader.Integer(fluss["replicas"], true, 1, kMostReplicas).value_or(1))};
 }
 
 void CheckFlussMetadata(SettingsReader& reader, const Node& metadata) {

@@ -162,7 +162,7 @@ class FormatReader {
 
   std::optional<ConfluentFraming> ReadFraming() {
     const auto id =
-        ReadNumber(reader_, Get("schemaId"), 0, std::numeric_limits<std::int32_t>::max());
+        reader_.Integer(Get("schemaId"), true, 0, std::numeric_limits<std::int32_t>::max());
     if (!Flag(kConfluent)) {
       WarnNoEffect("schemaId", "without 'confluentSchemaRegistry'");
       return std::nullopt;

@@ -42,22 +42,7 @@ void CheckOptions(SettingsReader& reader, const Node& object, Keys keys) {
 }
 
 bool ReadFlag(SettingsReader& reader, const Node& node) {
-  const auto parse = [](std::string_view text) -> std::optional<bool> {
-    const std::string word = Lowercase(text);
-    if (word != "true" && word != "false") return std::nullopt;
-    return word == "true";
-  };
-  return reader.Parsed(node, true, parse, "write true or false").value_or(false);
-}
-
-std::optional<std::int64_t> ReadNumber(SettingsReader& reader, const Node& node, std::int64_t least,
-                                       std::int64_t most) {
-  const auto parse = [&](std::string_view text) {
-    const std::optional<std::int64_t> number = ParseInt64(text);
-    return number && *number >= least && *number <= most ? number : std::nullopt;
-  };
-  return reader.Parsed(node, true, parse,
-                       fmt::format("write a whole number from {} to {}", least, most));
+  return reader.Flag(node, true).value_or(false);
 }
 
 std::optional<Tagged> ReadTagged(SettingsReader& reader, const Node& node, std::string_view tag,
@@ -69,14 +54,15 @@ std::optional<Tagged> ReadTagged(SettingsReader& reader, const Node& node, std::
   std::optional<std::string> name;
   if (!node.is_object()) {
     name = reader.Value(node, true);
-  } else if (node[tag].exists()) {
-    named = &node[tag];
+  } else if (Option(node, tag).exists()) {
+    named = &Option(node, tag);
     options = &node;
     name = reader.Value(*named, true);
   } else if (node.members().size() == 1) {
     named = options = &node.members().front();
     name = named->key;
-    if (const Node& stray = (*options)[tag]; stray.exists()) reader.RejectKey(*options, stray, {});
+    if (const Node& stray = Option(*options, tag); stray.exists())
+      reader.RejectKey(*options, stray, {});
   } else {
     reader.AddError(node, "bad-setting",
                     fmt::format("{} must have exactly one key, but has {}", Quoted(node.key),

@@ -21,8 +21,6 @@ void CheckOptions(SettingsReader& reader, const Node& object, Keys keys);
 
 /// False if `node` is absent.
 bool ReadFlag(SettingsReader& reader, const Node& node);
-std::optional<std::int64_t> ReadNumber(SettingsReader& reader, const Node& node, std::int64_t least,
-                                       std::int64_t most);
 
 /// One of several kinds of thing, with its options.
 struct Tagged {

@@ -160,11 +160,7 @@ class SinkReader {
   void StandIn() {
     const Node& table = sink_["iceberg"];
     const Node& address = sink_["fluss"].exists() ? sink_["fluss"] : table;
-    spec_.connector = ReadStandInTable(reader_, address, table, FolderName(spec_.name));
-    spec_.format = ParquetFormat();
-    spec_.envelope = Envelope::kNone;
-    spec_.registry.reset();
-    spec_.stand_in = true;
+    ReplaceWithStandIn(ReadStandInTable(reader_, address, table, FolderName(spec_.name)), spec_);
   }
 
   void AddTableProperties(const Properties& properties, IcebergSinkSpec& table) {

@@ -53,10 +53,8 @@ Status InferColumns(SettingsReader& reader, const FieldInference& infer, const N
 Schema PickColumns(SettingsReader& reader, const Node& block, const Schema& fields,
                    std::span<const Written> names) {
   Schema picked;
-  std::vector<std::string> choices;
-  for (const Field& field : fields) {
-    choices.push_back(field.name);
-    if (names.empty()) picked.push_back(AsOutput(field));
+  if (names.empty()) {
+    for (const Field& field : fields) picked.push_back(AsOutput(field));
   }
   if (names.empty() || fields.empty()) return picked;
   for (const Written& name : names) {
@@ -65,7 +63,7 @@ Schema PickColumns(SettingsReader& reader, const Node& block, const Schema& fiel
       reader.Blame(block, {.code = "unknown-source",
                            .message = "the table has no column " + Quoted(name.text),
                            .location = name.location,
-                           .hint = SuggestChoice(name.text, choices)});
+                           .hint = SuggestChoice(name.text, FieldNames(fields))});
     } else if (FindField(picked, name.text)) {
       reader.Blame(block, {.code = "bad-setting",
                            .message = Quoted(name.text) + " is in the list already",

@@ -11,8 +11,6 @@ namespace {
 
 using std::chrono::milliseconds;
 
-/// Rows reach the console or Fluss only with a commit, which costs next to nothing there.
-constexpr milliseconds kShortInterval(500);
 /// Leaves room to multiply by the parallelism.
 constexpr std::int64_t kMostPerSecond = Options::kMostLong / kMostParallelism;
 
@@ -79,11 +77,12 @@ JobEnv ReadEnv(SettingsReader& reader, const Node& env, const std::string& file_
   return job;
 }
 
-RunSettings SettingsFor(SettingsReader& reader, const JobEnv& env, const PipelineTraits& traits) {
+RunSettings SettingsFor(SettingsReader& reader, const JobEnv& env, const PipelineTraits& traits,
+                        const SinkSpec& sink) {
   RunSettings settings = env.settings;
   settings.bad_data = traits.bad_data.value_or(BadData::kFail);
   settings.commit_interval = env.commit_interval.value_or(
-      traits.commits_often ? kShortInterval : settings.commit_interval);
+      DefaultCommitInterval(sink, reader.overrides(), kShortIntervalOfJob));
   const RunSettings flagged = ReadRunSettings(reader, Node(), settings);
   settings.bad_data = flagged.bad_data;
   settings.commit_interval = flagged.commit_interval;

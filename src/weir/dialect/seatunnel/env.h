@@ -22,15 +22,15 @@ struct JobEnv {
 
 JobEnv ReadEnv(SettingsReader& reader, const Node& env, const std::string& file_name);
 
-/// What a pipeline's settings depend on, beside `env` and the flags.
+/// What a pipeline's settings depend on, beside `env`, its sink and the flags.
 struct PipelineTraits {
   int parallelism = 1;
   /// How many tables its source block reads, which share that block's limits.
   int table_count = 1;
   std::optional<BadData> bad_data;
-  bool commits_often = false;
 };
 
-RunSettings SettingsFor(SettingsReader& reader, const JobEnv& env, const PipelineTraits& traits);
+RunSettings SettingsFor(SettingsReader& reader, const JobEnv& env, const PipelineTraits& traits,
+                        const SinkSpec& sink);
 
 }  // namespace weir::seatunnel

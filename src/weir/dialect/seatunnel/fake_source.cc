@@ -123,7 +123,7 @@ std::map<std::string, std::string> ReadConstants(SettingsReader& reader,
     // Unlike a listed value, a default gives bytes as text.
     constants[field.name] =
         field.type.kind == TypeKind::kBinary
-            ? AsJsonString(EncodeBase64(reader.Text(*given->second, true)))
+            ? JsonLiteral(EncodeBase64(reader.Text(*given->second, true)))
             : FakeValueAsJson(reader, *given->second, field.type, field.name).value_or("null");
   }
   for (const std::string& path : schema.null_fields) constants[path] = "null";

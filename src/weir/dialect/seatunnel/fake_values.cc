@@ -46,15 +46,15 @@ Json TimeAsJson(std::string_view text, TypeKind kind) {
   const std::string word = Lowercase(text);
   if (kind == TypeKind::kTime) {
     const std::string time = UsualTime(word == "current_time" ? TakeDate(now).second : text);
-    return ParseTime(time) ? Json(AsJsonString(time)) : std::nullopt;
+    return ParseTime(time) ? Json(JsonLiteral(time)) : std::nullopt;
   }
   const bool is_now = word == (kind == TypeKind::kDate ? "current_date" : "current_timestamp");
   const auto [date, rest] = TakeDate(is_now ? now : text);
   if (kind == TypeKind::kDate) {
-    return ParseDate(date) && (is_now || rest.empty()) ? Json(AsJsonString(date)) : std::nullopt;
+    return ParseDate(date) && (is_now || rest.empty()) ? Json(JsonLiteral(date)) : std::nullopt;
   }
   const std::string timestamp = date + "T" + UsualTime(rest);
-  return ParseTimestamp(timestamp) ? Json(AsJsonString(timestamp)) : std::nullopt;
+  return ParseTimestamp(timestamp) ? Json(JsonLiteral(timestamp)) : std::nullopt;
 }
 
 bool IsInRange(std::int64_t number, TypeKind kind) {
@@ -74,7 +74,7 @@ Json NumberAsJson(std::string_view text, const Type& type) {
   static const Regex whole(R"(\A\+?(-?\d+)(?:\.0*)?\z)");
   static const Regex real(R"(\A(?:\+|(-))?0*(\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\z)");
   if (type.is_floating() && (text == "NaN" || text == "Infinity" || text == "-Infinity")) {
-    return AsJsonString(std::string(text));
+    return JsonLiteral(text);
   }
   const std::vector<Regex::Match> found = (type.is_integer() ? whole : real).FindAll(text);
   if (found.empty()) return std::nullopt;
@@ -89,9 +89,11 @@ Json NumberAsJson(std::string_view text, const Type& type) {
 }
 
 Json ScalarAsJson(const Node& value, const Type& type) {
+  // A variable may hold any bytes.
+  if (!IsUtf8(value.text)) return std::nullopt;
   const bool is_scalar = !value.is_list() && !value.is_object();
   if (type.kind == TypeKind::kString) {
-    return AsJsonString(is_scalar ? value.text : ToJsonText(value));
+    return JsonLiteral(is_scalar ? value.text : ToJsonText(value));
   }
   if (!is_scalar) return std::nullopt;
   const std::string_view text = Trim(value.text);
@@ -102,7 +104,7 @@ Json ScalarAsJson(const Node& value, const Type& type) {
   }
   if (type.kind != TypeKind::kBinary) return TimeAsJson(text, type.kind);
   std::string bytes;
-  return DecodeBase64(text, bytes) ? Json(AsJsonString(std::string(text))) : std::nullopt;
+  return DecodeBase64(text, bytes) ? Json(JsonLiteral(text)) : std::nullopt;
 }
 
 std::string HintFor(const Type& type) {
@@ -149,7 +151,7 @@ class Converter {
     std::vector<std::string> parts;
     parts.reserve(value.children.size());
     for (const Node& item : value.children) {
-      const std::string key = value.is_object() ? AsJsonString(item.key) + ":" : "";
+      const std::string key = value.is_object() ? JsonLiteral(item.key) + ":" : "";
       parts.push_back(key + Convert(item, item_type, name + "[]"));
     }
     return value.is_object() ? fmt::format("{{{}}}", fmt::join(parts, ","))
@@ -163,7 +165,7 @@ class Converter {
       const Field& field = fields[i];
       const Node& item = i < value.items().size() ? value.items()[i] : value[field.name];
       const std::string path = name.empty() ? field.name : fmt::format("{}.{}", name, field.name);
-      parts.push_back(AsJsonString(field.name) + ":" + Convert(item, field.type, path));
+      parts.push_back(JsonLiteral(field.name) + ":" + Convert(item, field.type, path));
     }
     return fmt::format("{{{}}}", fmt::join(parts, ","));
   }
@@ -196,10 +198,6 @@ std::optional<std::string> FakeValueAsJson(SettingsReader& reader, const Node& v
   Converter converter(reader);
   std::string json = converter.Convert(value, type, name);
   return converter.is_sound() ? Json(std::move(json)) : std::nullopt;
-}
-
-std::string AsJsonString(std::string text) {
-  return ToJsonText({.kind = NodeKind::kString, .text = std::move(text)});
 }
 
 }  // namespace weir::seatunnel

@@ -14,6 +14,4 @@ namespace weir::seatunnel {
 std::optional<std::string> FakeValueAsJson(SettingsReader& reader, const Node& value,
                                            const Type& type, const std::string& name);
 
-std::string AsJsonString(std::string text);
-
 }  // namespace weir::seatunnel

@@ -13,8 +13,6 @@
 namespace weir::seatunnel {
 namespace {
 
-constexpr int kMostReplicas = 1024;
-
 /// SeaTunnel leaves a variable that has no value as it was written, but no name in Fluss has `${`.
 void CheckVariablesAreSet(Options& options, std::string_view key, bool needed) {
   const Node& node = options[key];

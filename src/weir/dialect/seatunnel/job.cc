@@ -17,9 +17,6 @@
 namespace weir::seatunnel {
 namespace {
 
-/// Each has threads of its own.
-constexpr std::size_t kMostPipelines = 1024;
-
 /// A table as it leaves its source.
 struct Upstream {
   SourceTable table;
@@ -68,6 +65,9 @@ class Translator {
   Result<std::vector<Upstream>> ReadSource(const Block& block) {
     std::vector<Upstream> upstreams;
     if (block.plugin == nullptr) return upstreams;
+    for (const Node* list : {&block.node["table_list"], &block.node["tables_configs"]}) {
+      if (!CheckTableCount(reader_, *list, list->items().size())) return upstreams;
+    }
     Options options(reader_, block.node, block.title);
     const CommonOptions common = ReadCommonOptions(options);
     SourceContext context{.env = env_.shared, .plugin_output = common.output};
@@ -93,32 +93,24 @@ class Translator {
     for (const std::size_t source : block.inputs) {
       for (const Upstream& upstream : tables_[source]) upstreams.push_back(&upstream);
     }
-    if (sink_blocks_.size() + upstreams.size() > kMostPipelines) {
-      reader_.Refuse(block.node,
-                     fmt::format("a job whose sinks receive over {} tables", kMostPipelines),
-                     "split it into several jobs");
-      return;
-    }
+    if (!CheckTableCount(reader_, block.node, sink_blocks_.size() + upstreams.size())) return;
     for (const Upstream* upstream : upstreams) {
-      if (auto route = ReadRoute(block, *upstream, static_cast<int>(upstreams.size()))) {
+      if (auto route = ReadRoute(block, *upstream)) {
         routes_.push_back(*std::move(route));
       }
     }
     // Its own faults are reported together with those that left it no table.
-    if (upstreams.empty())
-      ReadRoute(block, {.table = {.id = {"default", "default", "default"}}}, 1);
+    if (upstreams.empty()) ReadRoute(block, {.table = {.id = {"default", "default", "default"}}});
   }
 
-  std::optional<Route> ReadRoute(const Block& block, const Upstream& upstream, int table_count) {
+  std::optional<Route> ReadRoute(const Block& block, const Upstream& upstream) {
     const SourceTable& table = upstream.table;
-    SinkContext context{.env = env_.shared, .upstream = table, .table_count = table_count};
-    context.env.parallelism = upstream.traits.parallelism;
-    for (const Field& column : upstream.columns) context.columns.push_back(column.name);
+    const SinkContext context{.upstream = table, .columns = FieldNames(upstream.columns)};
     const Node& node =
         sink_blocks_.emplace_back(ResolvePlaceholders(block.node, table, context.columns));
     Options options(reader_, node, block.title);
     if (const std::optional<int> own = ReadCommonOptions(options).parallelism;
-        own && *own != context.env.parallelism) {
+        own && *own != upstream.traits.parallelism) {
       options.WarnNoEffect({"parallelism"}, "on a sink, which runs in its source's threads");
     }
     std::optional<SinkTable> target = block.plugin->sink(options, context);
@@ -137,11 +129,7 @@ class Translator {
       sink.inferred = table.columns.empty() && target->columns.empty();
       if (!sink.inferred) sink.fields = columns;
     }
-    PipelineTraits traits = upstream.traits;
-    traits.commits_often = (std::holds_alternative<ConsoleSinkSpec>(sink.connector) ||
-                            std::holds_alternative<FlussSinkSpec>(sink.connector)) &&
-                           !reader_.overrides().warehouse;
-    pipeline.settings = SettingsFor(reader_, env_, traits);
+    pipeline.settings = SettingsFor(reader_, env_, upstream.traits, sink);
     return Route{table.id, std::move(pipeline)};
   }
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "weir/base/secrets.h"
+#include "weir/dialect/jaas.h"
 #include "weir/document/regex.h"
 
 namespace weir::seatunnel {
@@ -59,22 +59,6 @@ constexpr auto kFixed = std::to_array<Pair>({
     {"enable.auto.commit", "false"},
     {"enable.idempotence", "true"},
 });
-
-/// The value of `name=value` or `name="value"` in a JAAS entry.
-std::optional<std::string> JaasOption(std::string_view entry, std::string_view name) {
-  static const Regex option(
-      R"-(([\w.]+)\s*=\s*(?|"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|([^\s;]+)))-");
-  for (const Regex::Match& match : option.FindAll(entry)) {
-    if (match[1] != name) continue;
-    std::string value;
-    for (std::size_t i = 0; i < match[2].size(); ++i) {
-      if (match[2][i] == '\\' && i + 1 < match[2].size()) ++i;
-      value += match[2][i];
-    }
-    return value;
-  }
-  return std::nullopt;
-}
 
 class Translator {
  public:
@@ -173,16 +157,15 @@ class Translator {
 
   void TranslateLogin(const std::string& name, const std::string& entry) {
     static const Regex module(R"(\A\s*[\w.]*\.(?:Plain|Scram)LoginModule\s)");
-    const std::optional<std::string> username = JaasOption(entry, "username");
-    const std::optional<std::string> password = JaasOption(entry, "password");
-    if (password) RegisterSecret(*password);
-    if (!module.Matches(entry) || !username || !password || JaasOption(entry, "tokenauth")) {
+    const Properties login = ReadJaasOptions(entry);
+    if (!module.Matches(entry) || !login.contains("username") || !login.contains("password") ||
+        login.contains("tokenauth")) {
       Refuse(name, "this 'sasl.jaas.config'",
              "give PlainLoginModule or ScramLoginModule, with a username and a password");
       return;
     }
-    config_.properties["sasl.username"] = *username;
-    config_.properties["sasl.password"] = *password;
+    config_.properties["sasl.username"] = login.at("username");
+    config_.properties["sasl.password"] = login.at("password");
   }
 
   void TranslateStore(const std::string& name, const std::string& path) {

@@ -18,8 +18,7 @@ std::string ReadTargetTopic(Options& options) {
     options.reader().Refuse(options["topic"], "a topic that is taken from a field of each row",
                             "name one topic, or use ${table_name}");
   } else if (!topic.empty() && !IsTopicName(topic)) {
-    options.RejectValue("topic",
-                        "name one topic, in at most 249 letters, digits, '.', '_' and '-'");
+    options.RejectValue("topic", kTopicNameRule);
   }
   return topic;
 }

@@ -137,7 +137,9 @@ SourceTable ReadShape(Options& options) {
 
 void AddTables(Options& options, KafkaSourceSpec kafka, std::optional<BadData> bad_data,
                std::vector<SourceTable>& tables) {
-  const Topics topics = ReadTopics(options);
+  Topics topics = ReadTopics(options);
+  if (!CheckTableCount(options.reader(), options["topic"], tables.size() + topics.size()))
+    topics.clear();
   const std::vector<Start> starts = ReadStarts(options, topics);
   const SourceTable shape = ReadShape(options);
   const auto topic_of = [](const SourceTable& table) { return table.source.topic; };

@@ -8,6 +8,7 @@
 #include <utility>
 #include <variant>
 
+#include "weir/dialect/iceberg_address.h"
 #include "weir/dialect/run_settings.h"
 
 namespace weir::seatunnel {
@@ -77,12 +78,7 @@ void StandInWarehouse(const std::string& warehouse, const std::string& job_name,
     if (name.empty()) name = Unique(table.table, '_', taken[table.database]);
     table.table = name;
 
-    SinkSpec& sink = route.pipeline.sink;
-    sink.connector = std::move(table);
-    sink.format = ParquetFormat();
-    sink.envelope = Envelope::kNone;
-    sink.registry.reset();
-    sink.stand_in = true;
+    ReplaceWithStandIn(std::move(table), route.pipeline.sink);
   }
 }
 

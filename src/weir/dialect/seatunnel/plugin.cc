@@ -1,5 +1,7 @@
 #include "weir/dialect/seatunnel/plugin.h"
 
+#include <fmt/format.h>
+
 #include "weir/dialect/seatunnel/console.h"
 #include "weir/dialect/seatunnel/fake_source.h"
 #include "weir/dialect/seatunnel/fluss.h"
@@ -21,6 +23,15 @@ std::span<const Plugin> Plugins() {
       {.name = "LocalFile", .source = ReadLocalFileSource, .sink = ReadLocalFileSink},
   };
   return plugins;
+}
+
+bool CheckTableCount(SettingsReader& reader, const Node& node, std::size_t count) {
+  // Each is a pipeline, with threads of its own.
+  constexpr std::size_t kMostTables = 1024;
+  if (count <= kMostTables) return true;
+  reader.Refuse(node, fmt::format("a job whose sinks receive over {} tables", kMostTables),
+                "split it into several jobs");
+  return false;
 }
 
 }  // namespace weir::seatunnel

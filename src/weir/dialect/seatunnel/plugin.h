@@ -49,13 +49,10 @@ struct SourceContext {
 };
 
 struct SinkContext {
-  Env env;
   /// Its fields are empty where they are not known: offline, or after a fault.
   const SourceTable& upstream;
   /// The names of the columns that arrive, in order. Empty where they are not known.
   std::vector<std::string> columns;
-  /// How many tables this block receives. It is read once for each.
-  int table_count = 1;
 };
 
 /// Where one table goes.
@@ -82,5 +79,8 @@ struct Plugin {
 };
 
 std::span<const Plugin> Plugins();
+
+/// Refuses `node` if the `count` of tables that it leads to is more than a job may have.
+bool CheckTableCount(SettingsReader& reader, const Node& node, std::size_t count);
 
 }  // namespace weir::seatunnel

@@ -120,15 +120,14 @@ class SchemaReader {
   }
 
   static void ReadSize(Options& column, Type& type) {
-    constexpr int kNanos = 9;
     if (type.kind == TypeKind::kString || type.kind == TypeKind::kBinary) {
       type.max_length = static_cast<int>(column.Integer("columnLength", 0).value_or(0));
     } else {
       column.WarnNoEffect({"columnLength"}, "but on a string or bytes");
     }
     if (type.kind == TypeKind::kTime || type.kind == TypeKind::kTimestamp) {
-      type.precision =
-          static_cast<int>(column.Integer("columnScale", 0, kNanos).value_or(type.precision));
+      type.precision = static_cast<int>(
+          column.Integer("columnScale", 0, kMaxTimePrecision).value_or(type.precision));
     } else {
       column.WarnNoEffect({"columnScale"}, "but on a time or timestamp");
     }

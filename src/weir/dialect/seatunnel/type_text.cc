@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "weir/base/text.h"
@@ -151,12 +152,13 @@ class TypeParser {
 
   Type Row(const std::string& path, int depth) {
     Schema fields;
+    std::set<std::string> names;
     while (!fault_ && !Take('}')) {
       const bool is_quoted = Take('"');
       const std::string name = is_quoted ? TakeUntil("\"") : Word();
       if (is_quoted) Expect('"');
       if (name.empty()) Reject("a field's name or a '}' is missing");
-      if (FindField(fields, name)) Reject(Quoted(name) + " is in it twice");
+      if (!names.insert(name).second) Reject(Quoted(name) + " is in it twice");
       if (!Take('=')) Take(':');
       fields.push_back(Child(name, path, depth));
       Take(',');

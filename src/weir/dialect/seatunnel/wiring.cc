@@ -13,7 +13,7 @@
 namespace weir::seatunnel {
 namespace {
 
-/// Each table of each sink is a pipeline with threads of its own.
+/// In each of `source`, `transform` and `sink`.
 constexpr std::size_t kMostBlocks = 256;
 
 const Node& InputOf(Options& options) {

@@ -7,15 +7,13 @@
 #include <span>
 #include <utility>
 
+#include "weir/base/limits.h"
 #include "weir/base/text.h"
 #include "weir/document/node.h"
-#include "weir/document/regex.h"
+#include "weir/model/identifier.h"
 
 namespace weir::sql {
 namespace {
-
-/// Stars multiply, so the size of the SQL does not bound this.
-constexpr std::size_t kMaxColumns = 100'000;
 
 /// A column of the stream or of the UNNEST, or what a path reaches from one.
 struct Value {
@@ -104,7 +102,8 @@ class Binder {
     if (item.cast && item.cast->is_integer() && has_fraction) {
       return std::unexpected("a CAST that cuts the fraction off " + Quoted(value.path));
     }
-    if (binding_.headings.size() == kMaxColumns) return std::unexpected("too many columns");
+    // Stars multiply, so the size of the SQL does not bound this.
+    if (std::ssize(binding_.headings) == kMaxColumns) return std::unexpected("too many columns");
     reads_element_ = reads_element_ || value.is_of_element;
     binding_.mapping.columns.push_back({.from = {.text = value.path, .location = item.location},
                                         .cast = item.cast,
@@ -117,8 +116,7 @@ class Binder {
 
   /// A mapping's alias must be an identifier, and no source column's name in any case.
   [[nodiscard]] std::string NameElement(const std::string& alias) const {
-    static const Regex identifier(R"(\A[A-Za-z_][A-Za-z0-9_]*\z)");
-    std::string name = identifier.Matches(alias) ? alias : "element";
+    std::string name = IsIdentifier(alias) ? alias : "element";
     const auto lowercase = [](const Value& column) { return Lowercase(column.name); };
     while (std::ranges::contains(tables_[0].columns, Lowercase(name), lowercase)) name += '_';
     return name;

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "weir/base/text.h"
+#include "weir/base/utf16.h"
 #include "weir/document/regex.h"
 
 namespace weir::hocon {
@@ -46,12 +47,13 @@ std::optional<std::uint32_t> CodeUnit(std::string_view text) {
   return unit;
 }
 
-void AppendUtf8(std::uint32_t code, std::string& text) {
-  constexpr std::array<std::uint32_t, 3> kBounds = {0x80, 0x800, 0x10000};
-  constexpr std::array<std::uint32_t, 4> kLeads = {0, 0xC0, 0xE0, 0xF0};
-  auto tail = static_cast<unsigned>(std::ranges::upper_bound(kBounds, code) - kBounds.begin());
-  text += static_cast<char>(kLeads[tail] | (code >> (6 * tail)));
-  while (tail-- > 0) text += static_cast<char>(0x80U | ((code >> (6 * tail)) & 0x3FU));
+/// One character, from its code units in UTF-16.
+void AppendCharacter(std::initializer_list<std::uint32_t> units, std::string& text) {
+  std::string bytes;
+  for (const std::uint32_t unit : units) {
+    bytes += {static_cast<char>(unit >> 8U), static_cast<char>(unit)};
+  }
+  AppendFromUtf16(bytes, std::endian::big, /*last=*/true, text);
 }
 
 }  // namespace
@@ -111,7 +113,7 @@ Result<std::string> Scanner::TakeString() {
   Advance(1);
   std::string text;
   while (!Take("\"")) {
-    if (at_end() || At("\n") || At("\r\n")) {
+    if (at_end() || At("\n")) {
       return opening.Wrong("this string does not end on its line",
                            "close it, or put text of several lines in three quotes");
     }
@@ -148,7 +150,7 @@ Status Scanner::TakeEscape(std::string& text) {
                  R"(write a backslash as \\, and a character's code as \u0001)");
   }
   if (*unit < 0xD800 || *unit > 0xDFFF) {
-    AppendUtf8(*unit, text);
+    AppendCharacter({*unit}, text);
     Advance(6);
     return {};
   }
@@ -156,7 +158,7 @@ Status Scanner::TakeEscape(std::string& text) {
   if (*unit > 0xDBFF || low < 0xDC00 || low > 0xDFFF) {
     return Wrong("this escape is half of a surrogate pair");
   }
-  AppendUtf8(0x10000 + ((*unit - 0xD800) << 10U) + (low - 0xDC00), text);
+  AppendCharacter({*unit, low}, text);
   Advance(12);
   return {};
 }

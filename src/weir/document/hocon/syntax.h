@@ -9,11 +9,8 @@
 #include "weir/base/result.h"
 #include "weir/document/hocon/parse.h"
 #include "weir/document/node.h"
-#include "weir/document/text_file.h"
 
 namespace weir::hocon {
-
-inline constexpr std::int64_t kMaxExpandedBytes = 4 * kMaxDocumentBytes;
 
 /// A value as it was written, before anything is merged or substituted.
 struct Value {
