@@ -12,6 +12,7 @@ import yaml
 from pyiceberg.manifest import DataFile
 
 from support import assert_rows, contract, iceberg, pipeline, write_jsonl
+from support.plugin_jobs import assert_refused, block, write_job
 from testbed.proxy import refuse
 from testbed.s3 import BUCKET
 from testbed.tables import LocalTable, ParquetFolder
@@ -316,3 +317,28 @@ def test_no_row_lands_at_a_key_that_other_engines_cut_short(weir, tmp_path, rest
 
     assert error["code"] == "bad-setting" and f"/{name}/" in error["message"]
     assert table.count() == 0
+
+
+def placeholder_job(folder, path, table, column="id"):
+    schema = f'schema {{ table = "{table}", fields {{ "{column}" = int }} }}'
+    return write_job(folder, block("FakeSource", schema), block("LocalFile", f'path = "{path}"'))
+
+
+@pytest.mark.parametrize(
+    ("path", "table", "column"),
+    [
+        ("${table_name}", "/outside", "id"),
+        ("${table_name}", "file:/outside", "id"),
+        ("${schema_name}/outside", "orders", "id"),
+        ("out/${field_names}", "orders", "../../outside"),
+    ],
+)
+def test_a_placeholder_cannot_leave_the_sinks_folder(weir, tmp_path, path, table, column):
+    job = placeholder_job(tmp_path, path, table, column)
+    assert_refused(weir, job, "bad-setting", "path =", "out of the sink's folder")
+
+
+def test_a_jobs_own_dots_and_a_name_that_stays_below_them(weir, tmp_path):
+    (tmp_path / "jobs").mkdir()
+    weir("run", placeholder_job(tmp_path / "jobs", "${schema_name:..}/out/${table_name}", "a/é"))
+    assert len(list((tmp_path / "out/a/é").glob("*.csv"))) == 1

@@ -108,6 +108,12 @@ class Translator {
     const SinkContext context{.upstream = table, .columns = FieldNames(upstream.columns)};
     const Node& node =
         sink_blocks_.emplace_back(ResolvePlaceholders(block.node, table, context.columns));
+    if (LeavesFolder(block.node["path"].text, table, context.columns)) {
+      reader_.AddError(node["path"], "bad-setting",
+                       fmt::format("the names of table {} lead out of the sink's folder, to {}",
+                                   Quoted(ToString(table.id)), Quoted(node["path"].text)),
+                       "rename the table or column, or write the path without the placeholder");
+    }
     Options options(reader_, node, block.title);
     if (const std::optional<int> own = ReadCommonOptions(options).parallelism;
         own && *own != upstream.traits.parallelism) {

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "weir/base/text.h"
+#include "weir/base/uri.h"
 #include "weir/document/variables.h"
 
 namespace weir::seatunnel {
@@ -32,7 +35,6 @@ class Placeholders {
         ReplaceMentions(option.text, [this](const Mention& mention) { return ValueOf(mention); });
   }
 
- private:
   [[nodiscard]] std::optional<std::string> ValueOf(const Mention& mention) const {
     if (const auto name = names_.find(mention.name); name != names_.end()) {
       return name->second.empty() ? std::string(mention.fallback.value_or("")) : name->second;
@@ -43,6 +45,7 @@ class Placeholders {
     return fmt::to_string(fmt::join(list->second, ","));
   }
 
+ private:
   /// `["${primary_key}"]` becomes an item for each column.
   void ResolveItems(Node& list) const {
     if (list.children.size() != 1) return;
@@ -69,6 +72,22 @@ Node ResolvePlaceholders(Node block, const SourceTable& table,
   const Placeholders placeholders(table, columns);
   for (Node& option : block.children) placeholders.Resolve(option);
   return block;
+}
+
+bool LeavesFolder(const std::string& path, const SourceTable& table,
+                  std::span<const std::string> columns) {
+  const Placeholders placeholders(table, columns);
+  const auto real = [&](const Mention& mention) { return placeholders.ValueOf(mention); };
+  // A default is the job's own text, and may lead anywhere.
+  const auto harmless = [&](const Mention& mention) -> std::optional<std::string> {
+    const std::optional<std::string> value = real(mention);
+    return !value || value == mention.fallback ? value : "name";
+  };
+  const auto reach = [](std::string_view text) {
+    const bool is_absolute = text.starts_with('/') || !SchemeOf(text).empty();
+    return std::pair(is_absolute, std::ranges::count(Split(text, '/'), std::string_view("..")));
+  };
+  return reach(ReplaceMentions(path, real)) != reach(ReplaceMentions(path, harmless));
 }
 
 }  // namespace weir::seatunnel

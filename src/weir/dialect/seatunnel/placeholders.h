@@ -19,4 +19,9 @@ inline constexpr std::array<std::string_view, 8> kPlaceholders = {
 Node ResolvePlaceholders(Node block, const SourceTable& table,
                          std::span<const std::string> columns);
 
+/// Whether the table's names would take `path` out of the folder that it spells: by `..`, or by
+/// making it absolute.
+bool LeavesFolder(const std::string& path, const SourceTable& table,
+                  std::span<const std::string> columns);
+
 }  // namespace weir::seatunnel
