@@ -15,7 +15,9 @@ OLDEST_GLIBC = "2.28"
 
 def _as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
     writable_by_owner = 0o755 if member.mode & 0o100 else 0o644
-    return member.replace(uid=0, gid=0, uname="root", gname="root", mode=writable_by_owner)
+    return member.replace(
+        uid=0, gid=0, uname="root", gname="root", mode=writable_by_owner, deep=False
+    )
 
 
 def _files(tree: Path) -> list[Path]:
