@@ -144,7 +144,7 @@ def test_a_contract_with_sql(weir, tmp_path, save, syntax, form):
     assert (tmp_path / FOLDER / "entrepôt 1/shop/sales").is_dir()
 
 
-@pytest.mark.parametrize("form", ["bom", "crlf", "utf-16le", "utf-16be", "blank lines"])
+@pytest.mark.parametrize("form", ["bom", "crlf", "cr", "utf-16le", "utf-16be", "blank lines"])
 def test_a_search_of_a_folder_finds_each_kind(weir, save, form):
     texts = {"a.json": as_json(CONTRACT), "b.yaml": CONTRACT, "c.yaml": INLINE, "d.conf": JOB}
     files = [save(name, text, form) for name, text in texts.items()]

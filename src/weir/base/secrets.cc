@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <functional>
 #include <mutex>
-#include <vector>
+#include <set>
 
 #include "weir/base/text.h"
 
@@ -16,37 +15,35 @@ namespace {
 constexpr std::size_t kShortest = 4;
 constexpr std::size_t kMostPassing = 256;
 
+/// So that a secret that contains another is masked whole.
+struct LongestFirst {
+  bool operator()(const std::string& left, const std::string& right) const {
+    return left.size() == right.size() ? left < right : left.size() > right.size();
+  }
+};
+
 std::mutex secrets_mutex;
-/// Longest first, so that a secret that contains another is masked whole.
-std::vector<std::string> secrets;
+std::set<std::string, LongestFirst> secrets;
 /// Those of `secrets` that may be forgotten, oldest first.
 std::deque<std::string> passing;
-
-/// Returns false if it is there already.
-bool Insert(std::string_view value) {
-  if (std::ranges::contains(secrets, value)) return false;
-  secrets.emplace(
-      std::ranges::upper_bound(secrets, value.size(), std::greater(), &std::string::size), value);
-  return true;
-}
 
 }  // namespace
 
 void RegisterSecret(std::string_view value) {
   if (value.size() < kShortest) return;
   const std::scoped_lock lock(secrets_mutex);
-  Insert(value);
+  secrets.emplace(value);
   std::erase(passing, value);
 }
 
 void RegisterPassingSecret(std::string_view value) {
   if (value.size() < kShortest) return;
   const std::scoped_lock lock(secrets_mutex);
-  const bool is_lasting = !Insert(value) && std::erase(passing, value) == 0;
+  const bool is_lasting = !secrets.emplace(value).second && std::erase(passing, value) == 0;
   if (is_lasting) return;
   passing.emplace_back(value);
   if (passing.size() <= kMostPassing) return;
-  std::erase(secrets, passing.front());
+  secrets.erase(passing.front());
   passing.pop_front();
 }
 

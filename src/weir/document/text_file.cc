@@ -13,6 +13,7 @@
 
 #include "weir/base/text.h"
 #include "weir/base/utf16.h"
+#include "weir/document/parse.h"
 
 namespace weir {
 namespace {
@@ -56,7 +57,7 @@ Result<std::string> ReadTextFile(const std::string& path) {
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
 
   const auto is_text = [](std::string_view part) { return IsUtf8(part) && !part.contains('\0'); };
-  if (is_text(text)) return text;
+  if (is_text(text)) return WithLineFeeds(text);
   const std::vector<std::string_view> lines = Split(text, '\n');
   const auto line = std::ranges::find_if_not(lines, is_text) - lines.begin() + 1;
   // The line goes in the message: as a location it would be printed, with any secret on it.

@@ -63,7 +63,7 @@ std::vector<fs::path> ProjectFiles::List(std::string_view folder,
 
 std::optional<std::string> ProjectFiles::ReadText(const fs::path& path) {
   Result<std::string> text = ReadTextFile(path);
-  if (text) return WithLineFeeds(*text);
+  if (text) return *std::move(text);
   AddError(text.error().location, text.error().message);
   return std::nullopt;
 }
