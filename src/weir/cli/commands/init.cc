@@ -107,9 +107,9 @@ void Tell(const Drafted& drafted, const std::string& text, const std::optional<s
   report.Note(Printable(
       fmt::format("wrote {}{} with {}, from {}", is_contract ? "a contract" : "a pipeline file",
                   out ? ", " + *out + "," : "", Counted(columns, "column"), draft.origin)));
-  report.Note(Printable(
-      fmt::format("next: {}{}{}", out ? "" : "save it as " + file + ", then ",
-                  drafted.prerequisite.empty() ? "" : drafted.prerequisite + ", then ", next)));
+  report.Note(Printable(fmt::format(
+      "next: {}{}{}", out ? "" : "save it as " + file + ", then ",
+      drafted.prerequisite.empty() ? "" : drafted.prerequisite + ", then ", ShownCommand(next))));
   report.SetData(Json::Object({{"kind", is_contract ? "contract" : "pipeline"},
                                {"file", out},
                                {"text", Json::Unmasked(text)},

@@ -176,7 +176,7 @@ class GatewayRun {
     const std::string id = Printable(job_.id);
     if (!job_.savepoint.empty()) {
       report_.Print(fmt::format("Job {} has stopped. To resume it:\n  {}\n", id,
-                                Printable(ResumeCommand(invocation_, job_.savepoint))));
+                                ShownCommand(ResumeCommand(invocation_, job_.savepoint))));
     } else if (succeeded && id.empty()) {
       report_.Print("Nothing was changed.\n");
     } else if (succeeded) {

@@ -109,7 +109,8 @@ Json ToJson(const Diagnostic& diagnostic) {
 std::string WithFileName(std::string hint, std::string_view file) {
   for (const Command& command : kCommands) {
     const std::string general = fmt::format("`weir {} FILE", command.name);
-    const std::string exact = fmt::format("`weir {} {}", command.name, ShellPath(file));
+    const std::string exact =
+        fmt::format("`weir {} {}", command.name, ShownCommand(ShellPath(file)));
     for (auto at = hint.find(general); at != std::string::npos;
          at = hint.find(general, at + exact.size())) {
       hint.replace(at, general.size(), exact);
