@@ -155,6 +155,13 @@ def test_rows_are_exact_in_a_file_and_inert_on_a_terminal(weir, printed, tmp_pat
     assert json.loads(out)["data"]["rows"] == [row]
 
 
+def test_the_console_sink_is_inert_on_a_terminal(printed, tmp_path):
+    write_jsonl(tmp_path / "in", [{"id": 1, "note": ODD}])
+    out, err = printed("run", pipeline(FIELDS, "in"), terminal=True)
+    assert '"note"' in out
+    assert_inert(out, err)
+
+
 def test_an_odcs_document_is_the_same_on_a_terminal(printed):
     export = ["docs", "odcs", contract(FIELDS), "--contract-id", ODD, "--status", "active"]
     export += ["--contract-version", "1"]

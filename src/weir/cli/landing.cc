@@ -67,10 +67,17 @@ std::vector<Status> RunAll(const std::vector<Plan>& plans, const Landing& land,
   std::vector<std::future<Status>> runs;
   runs.reserve(plans.size());
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    runs.push_back(std::async(std::launch::async, [&, i] {
-      log_subject = SubjectOf(plans, plans[i]);
-      return RunWithOthers(plans[i], land, count, unready, stop, monitors[i]);
-    }));
+    try {
+      runs.push_back(std::async(std::launch::async, [&, i] {
+        log_subject = SubjectOf(plans, plans[i]);
+        return RunWithOthers(plans[i], land, count, unready, stop, monitors[i]);
+      }));
+    } catch (...) {
+      // Those that have a thread would wait for the others for ever.
+      std::stop_source(stop).request_stop();
+      unready.count_down(count - std::ssize(runs));
+      throw;
+    }
   }
 
   ProgressDisplay display(console);

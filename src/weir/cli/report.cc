@@ -2,9 +2,9 @@
 
 #include <tuple>
 
+#include "weir/base/inert.h"
 #include "weir/base/secrets.h"
 #include "weir/cli/presentation/diagnostics.h"
-#include "weir/cli/presentation/inert.h"
 
 namespace weir::cli {
 namespace {

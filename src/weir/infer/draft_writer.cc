@@ -11,6 +11,7 @@
 #include "weir/document/emit.h"
 #include "weir/document/placeholders.h"
 #include "weir/document/regex.h"
+#include "weir/model/epoch_units.h"
 
 namespace weir {
 namespace {
@@ -38,9 +39,8 @@ DraftWriter::DraftWriter(const Draft& draft, FieldSpelling spelling)
 }
 
 void DraftWriter::CollectSettings(const Field& field, const std::string& path) {
-  constexpr std::array kUnits = {"seconds", "millis", "micros", "nanos"};
   if (field.source_name) keys_[path] = *field.source_name;
-  if (field.epoch_unit) units_[path] = kUnits[static_cast<std::size_t>(*field.epoch_unit)];
+  if (field.epoch_unit) units_[path] = EpochUnitName(*field.epoch_unit);
   const bool is_struct = field.type.kind == TypeKind::kStruct;
   for (const Field& child : field.type.children) {
     CollectSettings(child, is_struct ? path + "." + child.name : path + "[]");

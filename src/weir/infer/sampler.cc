@@ -51,7 +51,7 @@ struct JsonSampler::State {
     tokens.Rewind(start);
     if (tokens.Peek() != '{') {
       return bad(fmt::format("expected an object, found {}", json::KindOf(tokens.Peek())),
-                 "a sample has one JSON object on each line");
+                 "each record of a sample is a JSON object");
     }
     WEIR_TRY(CheckColumns());
     tokens.Rewind(start);
@@ -198,7 +198,7 @@ Result<InferredFields> JsonSampler::Finish() const {
     return Fail(
         ErrorKind::kInvalid, "cannot-infer",
         record_count() == 0 ? "the sample has no record" : "no record of the sample has a field",
-        "give a sample of JSON objects, one on each line");
+        "give a sample of JSON objects");
   }
   Shape record = state_->record;
   for (Shape& column : record.children) FindMaps(column);

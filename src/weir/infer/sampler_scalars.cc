@@ -12,6 +12,7 @@
 #include "weir/columnar/append.h"
 #include "weir/columnar/number.h"
 #include "weir/document/regex.h"
+#include "weir/model/epoch_units.h"
 
 namespace weir::sampler {
 namespace {
@@ -73,7 +74,7 @@ bool NamesAnId(std::string_view name) {
 std::string_view EpochUnitOf(std::int64_t least, std::int64_t greatest) {
   constexpr std::int64_t kFirstSecond = 1'000'000'000;
   constexpr std::int64_t kEndSecond = 4'102'444'800;
-  for (const std::string_view unit : {"seconds", "millis", "micros", "nanos"}) {
+  for (const std::string_view unit : kEpochUnitNames) {
     if (least >= kFirstSecond && greatest < kEndSecond) return unit;
     least /= 1000;
     greatest /= 1000;

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "support/matchers.h"
+#include "weir/base/inert.h"
 #include "weir/base/secrets.h"
 #include "weir/cli/exceptions.h"
 #include "weir/cli/presentation/diagnostics.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/cli/presentation/progress.h"
 #include "weir/cli/presentation/table.h"
 

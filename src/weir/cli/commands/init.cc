@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "weir/base/inert.h"
 #include "weir/base/text.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/commands/init_draft.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/cli/presentation/shell_word.h"
 #include "weir/connector/infer.h"
 #include "weir/dialect/fluid/contract.h"

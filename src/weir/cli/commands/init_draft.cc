@@ -81,14 +81,14 @@ class Drafter {
       if (added) return {};
       return Fail(ErrorKind::kInvalid, "bad-record",
                   fmt::format("{}: {}", locate(), added.error().message),
-                  "a sample has one JSON object a line; mend or remove this one");
+                  "each record of a sample is a JSON object; mend or remove this one");
     };
     WEIR_ASSIGN(const bool is_partial, VisitLines(sample_, limit_, add));
     const std::string name = sample_ == "-" ? "standard input" : sample_;
     if (sampler.record_count() == 0) {
       return Fail(ErrorKind::kInvalid, "empty-sample",
                   fmt::format("{} has no record to infer the fields from", Printable(name)),
-                  "give a sample with one JSON object a line");
+                  "give a sample of JSON objects");
     }
     WEIR_ASSIGN(InferredFields inferred, sampler.Finish());
     Adopt(JsonFormat(), std::move(inferred));

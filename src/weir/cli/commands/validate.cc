@@ -7,13 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/inert.h"
 #include "weir/base/text.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/commands/validate_files.h"
 #include "weir/cli/flink_job.h"
 #include "weir/cli/job.h"
 #include "weir/cli/presentation/diagnostics.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/cli/table_properties.h"
 #include "weir/dialect/schema_only.h"
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "weir/base/inert.h"
 #include "weir/base/log.h"
 #include "weir/base/secrets.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/runtime/sleep.h"
 
 namespace weir::cli {

@@ -12,10 +12,10 @@
 #include <utility>
 
 #include "weir/base/datetime.h"
+#include "weir/base/inert.h"
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
 #include "weir/cli/presentation/diagnostics.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/cli/presentation/table.h"
 
 namespace weir::cli {

@@ -10,10 +10,10 @@
 #include <tuple>
 #include <utility>
 
+#include "weir/base/inert.h"
 #include "weir/base/secrets.h"
 #include "weir/cli/commands.h"
 #include "weir/cli/presentation/excerpt.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/cli/presentation/shell_word.h"
 #include "weir/document/assignment.h"
 #include "weir/document/text_file.h"

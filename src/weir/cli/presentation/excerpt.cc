@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/inert.h"
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
 #include "weir/base/utf16.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/cli/presentation/table.h"
 
 namespace weir::cli {

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/inert.h"
 #include "weir/base/text.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/cli/presentation/table.h"
 #include "weir/format/json/encoder.h"
 

@@ -1,7 +1,7 @@
 #include "weir/cli/presentation/shell_word.h"
 
+#include "weir/base/inert.h"
 #include "weir/base/text.h"
-#include "weir/cli/presentation/inert.h"
 #include "weir/document/regex.h"
 
 namespace weir::cli {

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "weir/cli/presentation/inert.h"
+#include "weir/base/inert.h"
 
 namespace weir::cli {
 

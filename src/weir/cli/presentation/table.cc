@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "weir/cli/presentation/inert.h"
+#include "weir/base/inert.h"
 
 namespace weir::cli {
 

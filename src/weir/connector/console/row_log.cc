@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "weir/base/inert.h"
 #include "weir/base/text.h"
 #include "weir/connector/console/java_text.h"
 #include "weir/connector/console/print.h"
@@ -65,7 +66,7 @@ class RowLogWriter final : public Writer {
       if (!columns[i]->IsNull(row)) AppendJavaText(columns[i], fields_[i].type, row, lines_);
     }
     if (terminal_) {
-      lines_.replace(start, std::string::npos, Printable(std::string_view(lines_).substr(start)));
+      lines_.replace(start, std::string::npos, InertLine(std::string_view(lines_).substr(start)));
     }
     lines_ += '\n';
   }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "weir/base/inert.h"
 #include "weir/base/text.h"
 #include "weir/columnar/change_sign.h"
 #include "weir/connector/console/print.h"
@@ -55,7 +56,7 @@ class LineWriter final : public Writer {
     line_ = sign;
     if (!sign.empty()) line_ += ' ';
     if (terminal_) {
-      line_ += Printable(message);
+      line_ += InertLine(message);
     } else {
       WEIR_TRY(AppendAsLine(format_, message, line_));
     }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <variant>
 
+#include "weir/model/epoch_units.h"
 #include "weir/plan/diff/column_rules.h"
 #include "weir/plan/diff/lineage.h"
 #include "weir/plan/diff/query.h"
@@ -28,8 +29,7 @@ Value OrAbsent(const std::string& text) { return text.empty() ? Value() : Value(
 Value Listed(const Names& names) { return OrAbsent(fmt::to_string(fmt::join(names, ", "))); }
 
 Value UnitOf(const Field& field) {
-  constexpr std::array kUnits = {"seconds", "millis", "micros", "nanos"};
-  return field.epoch_unit ? Value(kUnits.at(std::to_underlying(*field.epoch_unit))) : Value();
+  return field.epoch_unit ? Value(EpochUnitName(*field.epoch_unit)) : Value();
 }
 
 /// With the keys that they have in a record for names.

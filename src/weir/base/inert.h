@@ -6,7 +6,7 @@
 
 // Text as it is shown to people: nothing in it acts on a terminal, or turns the order of a line.
 
-namespace weir::cli {
+namespace weir {
 
 /// Keeps line feeds and tabs. Any other such character becomes `\uXXXX`, so JSON and YAML keep
 /// their values.
@@ -21,4 +21,4 @@ std::string LogText(std::string_view text, std::size_t max_characters = std::str
 /// LogText() of a path that begins a line, where such a runner also obeys `::`.
 std::string LogPath(std::string_view path);
 
-}  // namespace weir::cli
+}  // namespace weir

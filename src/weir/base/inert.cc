@@ -1,4 +1,4 @@
-#include "weir/cli/presentation/inert.h"
+#include "weir/base/inert.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "weir/base/text.h"
 
-namespace weir::cli {
+namespace weir {
 namespace {
 
 /// `character` is well-formed UTF-8.
@@ -64,4 +64,4 @@ std::string LogPath(std::string_view path) {
   return (std::string_view(start, path.end()).starts_with("::") ? "./" : "") + LogText(path);
 }
 
-}  // namespace weir::cli
+}  // namespace weir
