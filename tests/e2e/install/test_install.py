@@ -127,6 +127,13 @@ def test_needs_only_glibc_and_remembers_no_folder_of_the_build(prefix, elsewhere
     assert [file.name for file in binaries if cache in file.read_bytes()] == []
 
 
+def test_loads_its_own_kerberos_plugin(prefix, weir_in, topic, kafka):
+    topic.produce([{"id": 1}])
+    arguments = ["--topic", topic.name, "--brokers", kafka.bootstrap_servers]
+    loaded = weir_in(prefix)("init", *arguments, env={"LD_DEBUG": "libs"}).stderr
+    assert f"calling init: {prefix}/lib/weir/sasl2/libgssapiv2.so" in loaded
+
+
 def test_brings_completions_a_schema_and_licences(prefix):
     assert "complete -F" in (prefix / "share/bash-completion/completions/weir").read_text()
     assert (prefix / "share/zsh/site-functions/_weir").read_text().startswith("#compdef weir")

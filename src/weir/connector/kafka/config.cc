@@ -156,8 +156,12 @@ std::int64_t SmallestFetch(const Properties& properties) {
 
 ClientConfig InquiryConfig(const KafkaSourceSpec& spec) {
   // Giving up on a broker that hangs lets the next question go to another.
-  return SourceConfig(
-      spec, {{"socket.timeout.ms", "10000"}, {"socket.connection.setup.timeout.ms", "10000"}});
+  Properties defaults = {{"socket.timeout.ms", "10000"},
+                         {"socket.connection.setup.timeout.ms", "10000"}};
+  // It never joins. But without a group of its own, librdkafka crashes when it asks for a group's
+  // offsets and hears that the coordinator has moved.
+  if (!spec.group_id.empty()) defaults["group.id"] = spec.group_id;
+  return SourceConfig(spec, std::move(defaults));
 }
 
 ClientConfig ConsumerConfig(const KafkaSourceSpec& spec, std::int64_t buffer_bytes) {

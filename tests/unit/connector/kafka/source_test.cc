@@ -6,6 +6,7 @@
 #include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
 
+#include <array>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -14,6 +15,7 @@
 
 #include "support/matchers.h"
 #include "weir/connector/kafka/client.h"
+#include "weir/connector/kafka/cluster.h"
 #include "weir/connector/kafka/continuity.h"
 
 namespace weir::kafka {
@@ -24,6 +26,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr std::int16_t kFetchRequest = 1;
+constexpr std::int16_t kOffsetFetchRequest = 9;
 
 class KafkaSourceTest : public testing::Test {
  protected:
@@ -89,6 +92,21 @@ class KafkaSourceTest : public testing::Test {
   std::vector<std::int64_t> offsets_;
   std::vector<std::size_t> chunk_sizes_;
 };
+
+TEST_F(KafkaSourceTest, AsksAgainForAGroupWhoseCoordinatorHasMoved) {
+  spec_.group_id = "shop";
+  const Cluster cluster = Cluster::Make(spec_).value();
+  const Topic topic{.name = "orders", .partitions = 2};
+  const Patience patience(std::chrono::minutes(1));
+  ASSERT_THAT(cluster.PublishOffsets({{1, 7}}, patience), IsOk());
+  const std::array errors = {RD_KAFKA_RESP_ERR_NOT_COORDINATOR,
+                             RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE};
+  rd_kafka_mock_push_request_errors_array(mock_.get(), kOffsetFetchRequest, errors.size(),
+                                          errors.data());
+  const Result<GroupOffsets> found = cluster.ReadGroupOffsets(topic, patience);
+  ASSERT_THAT(found, IsOk());
+  EXPECT_EQ(found->ours, (SomeOffsets{{1, 7}}));
+}
 
 TEST_F(KafkaSourceTest, NeedsBrokers) {
   EXPECT_THAT(OpenKafkaSource({.topic = "orders"}, {}), FailsWith("kafka-no-brokers", "orders"));
