@@ -1,28 +1,33 @@
-# Every preset knows the source, so that the linters do. Only `fuzz` can link it.
-add_library(decoder_fuzzer OBJECT EXCLUDE_FROM_ALL decoder_fuzzer.cc)
-target_link_libraries(decoder_fuzzer PUBLIC weir_format)
+file(READ samples/sample.avsc avro)
+file(READ samples/sample.proto proto)
+file(READ samples/metadata.json metadata)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  samples/sample.avsc samples/sample.proto samples/metadata.json)
+configure_file(samples.h.in samples.h @ONLY)
 
-add_custom_target(fuzzers)
-foreach(format json avro protobuf csv)
-  add_executable(${format}_fuzzer EXCLUDE_FROM_ALL)
-  target_link_libraries(${format}_fuzzer PRIVATE decoder_fuzzer)
-  target_link_options(${format}_fuzzer PRIVATE -fsanitize=fuzzer)
-  add_dependencies(fuzzers ${format}_fuzzer)
-endforeach()
+# Every preset knows the sources, so that the linters do. Only `fuzz` can link them.
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(fuzz_targets PRIVATE
+  ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/tests/unit)
+target_link_libraries(fuzz_targets PUBLIC weir_cli)
+target_compile_options(fuzz_targets PRIVATE ${WEIR_WARNINGS})
+target_precompile_headers(fuzz_targets REUSE_FROM standard_headers)
 
-add_executable(hocon_fuzzer EXCLUDE_FROM_ALL hocon_fuzzer.cc)
-target_link_libraries(hocon_fuzzer PRIVATE weir_document)
-target_link_options(hocon_fuzzer PRIVATE -fsanitize=fuzzer)
-add_dependencies(fuzzers hocon_fuzzer)
+add_executable(fuzzer EXCLUDE_FROM_ALL)
+target_link_libraries(fuzzer PRIVATE fuzz_targets)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+add_custom_target(fuzzers DEPENDS fuzzer)
 
-add_executable(sql_fuzzer EXCLUDE_FROM_ALL sql_fuzzer.cc)
-target_link_libraries(sql_fuzzer PRIVATE weir_dialect)
-target_link_options(sql_fuzzer PRIVATE -fsanitize=fuzzer)
-add_dependencies(fuzzers sql_fuzzer)
+# Sends the calls of a function to its stand-in in sandbox.cc. If the function's signature changes,
+# the link fails until `symbol` does too.
+function(replace_function macro symbol)
+  set_property(SOURCE sandbox.cc APPEND PROPERTY COMPILE_DEFINITIONS ${macro}="${symbol}")
+  target_link_options(fuzzer PRIVATE LINKER:--wrap=${symbol},--require-defined=${symbol})
+endfunction()
 
-add_library(log_batch_fuzzer OBJECT EXCLUDE_FROM_ALL fluss_fuzzer.cc)
-target_link_libraries(log_batch_fuzzer PUBLIC weir_fluss)
-add_executable(fluss_fuzzer EXCLUDE_FROM_ALL)
-target_link_libraries(fluss_fuzzer PRIVATE log_batch_fuzzer)
-target_link_options(fluss_fuzzer PRIVATE -fsanitize=fuzzer)
-add_dependencies(fuzzers fluss_fuzzer)
+replace_function(WEIR_SEND _ZN4weir10HttpClient4SendERKNS_11HttpRequestE)
+replace_function(WEIR_READ_TEXT_FILE
+  _ZN4weir12ReadTextFileERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE)
+replace_function(WEIR_REGISTER_SECRET
+  _ZN4weir14RegisterSecretESt17basic_string_viewIcSt11char_traitsIcEE)
