@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "weir/base/exact_json.h"
 #include "weir/base/text.h"
 
 namespace weir::fluss {
@@ -45,7 +46,7 @@ constexpr auto kRoots = std::to_array<std::pair<std::string_view, TypeRoot>>({
 // What follows throws, as the JSON library does, and Guarded() makes an error of either.
 
 int ReadNumber(const Json& object, const char* key, int least, int most) {
-  const auto number = object.at(key).get<std::int64_t>();
+  const std::int64_t number = object.at(key).get<Exact<std::int64_t>>();
   if (number < least || number > most) {
     throw std::range_error(fmt::format("'{}' is {}", key, number));
   }
@@ -90,7 +91,7 @@ TableColumn ReadType(std::string name, const Json& type, int depth) {
       for (const Json& field : type.at("fields")) {
         TableColumn& child = column.children.emplace_back(
             ReadType(field.at("name").get<std::string>(), field.at("field_type"), depth + 1));
-        child.id = field.value("field_id", -1);
+        child.id = field.value("field_id", Exact(-1));
         child.comment = field.value("description", "");
       }
       break;
@@ -104,7 +105,7 @@ Columns ReadColumns(const Json& schema) {
   for (const Json& entry : schema.at("columns")) {
     TableColumn column = ReadType(entry.at("name").get<std::string>(), entry.at("data_type"), 0);
     // Before 0.9 a schema never changed, and its columns had no ids.
-    column.id = entry.value("id", -1);
+    column.id = entry.value("id", Exact(-1));
     if (column.id < 0) column.id = static_cast<int>(columns.size());
     column.comment = entry.value("comment", "");
     columns.push_back(std::move(column));

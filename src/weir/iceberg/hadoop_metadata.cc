@@ -4,6 +4,7 @@
 #include <set>
 
 #include "weir/base/datetime.h"
+#include "weir/base/exact_json.h"
 #include "weir/base/random.h"
 #include "weir/iceberg/json.h"
 #include "weir/iceberg/layout_change.h"
@@ -28,7 +29,7 @@ void ChangeLayout(const TableMetadata& table, const TableUpdate& update, Json& n
 
 void Expire(const std::set<std::int64_t>& ids, Json& next) {
   const auto has_expired = [&](const Json& item) {
-    return ids.contains(item.at("snapshot-id").get<std::int64_t>());
+    return ids.contains(item.at("snapshot-id").get<Exact<std::int64_t>>());
   };
   for (const char* member : {"snapshots", "statistics", "partition-statistics"}) {
     if (next.contains(member) && next[member].is_array()) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/exact_json.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/json.h"
 #include "weir/iceberg/schema.h"
@@ -55,8 +56,8 @@ Status ReadSpec(const Json& document, int id, const Json& fields, TableMetadata&
   for (const Json& json : fields) {
     // Version 1 may leave the ids to be counted.
     const int counted = kNoPartitionId + 1 + static_cast<int>(spec.fields.size());
-    PartitionField field{.source_id = json.at("source-id").get<int>(),
-                         .id = MemberOr<int>(json, "field-id", counted),
+    PartitionField field{.source_id = json.at("source-id").get<Exact<int>>(),
+                         .id = MemberOr<Exact<int>>(json, "field-id", counted),
                          .name = json.at("name").get<std::string>(),
                          .transform = ParseTransform(json.at("transform").get<std::string>())};
     WEIR_ASSIGN(std::optional<Field> column, FindColumn(document, table.schema, field.source_id));
@@ -80,20 +81,21 @@ const Json* FindSchema(const Json& document, int id) {
 
 // Version 1 may have only the one schema and spec, in members of their own.
 Status ReadLayout(const Json& document, std::string_view what, TableMetadata& table) {
-  table.schema_id = MemberOr<int>(document, "current-schema-id");
+  table.schema_id = MemberOr<Exact<int>>(document, "current-schema-id");
   const Json* schema = FindSchema(document, table.schema_id);
   if (schema == nullptr) return Damaged(what, "its current schema is not among its schemas");
   WEIR_ASSIGN(table.schema, SchemaFromJson(*schema));
-  table.identifier_ids = MemberOr<std::vector<int>>(*schema, "identifier-field-ids");
-  table.last_column_id = document.at("last-column-id").get<int>();
+  const auto key = MemberOr<std::vector<Exact<int>>>(*schema, "identifier-field-ids");
+  table.identifier_ids.assign(key.begin(), key.end());
+  table.last_column_id = document.at("last-column-id").get<Exact<int>>();
 
-  table.spec_id = MemberOr<int>(document, "default-spec-id");
-  table.last_partition_id = MemberOr<int>(document, "last-partition-id", kNoPartitionId);
+  table.spec_id = MemberOr<Exact<int>>(document, "default-spec-id");
+  table.last_partition_id = MemberOr<Exact<int>>(document, "last-partition-id", kNoPartitionId);
   if (!document.contains("partition-specs")) {
     return ReadSpec(document, table.spec_id, document.at("partition-spec"), table);
   }
   for (const Json& spec : document.at("partition-specs")) {
-    WEIR_TRY(ReadSpec(document, spec.at("spec-id").get<int>(), spec.at("fields"), table));
+    WEIR_TRY(ReadSpec(document, spec.at("spec-id").get<Exact<int>>(), spec.at("fields"), table));
   }
   if (!table.specs.contains(table.spec_id)) {
     return Damaged(what, "its default partition spec is not among its specs");

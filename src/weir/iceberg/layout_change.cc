@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "weir/base/exact_json.h"
 #include "weir/base/text.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/json.h"
@@ -57,8 +58,8 @@ void KeepUnknownMembers(Json before, Json& after) {
 
 bool IsSameSchema(const Json& left, const Json& right) {
   return left.at("fields") == right.at("fields") &&
-         MemberOr<std::set<int>>(left, kIdentifierIds) ==
-             MemberOr<std::set<int>>(right, kIdentifierIds);
+         MemberOr<std::set<Exact<int>>>(left, kIdentifierIds) ==
+             MemberOr<std::set<Exact<int>>>(right, kIdentifierIds);
 }
 
 void PlanSchema(const TableMetadata& table, const SchemaUpdate& update, LayoutChange& change) {
@@ -67,14 +68,14 @@ void PlanSchema(const TableMetadata& table, const SchemaUpdate& update, LayoutCh
   if (!update.identifier_ids.empty()) wanted[kIdentifierIds] = update.identifier_ids;
   int highest = table.schema_id;
   for (const Json& schema : known) {
-    const int id = schema.at("schema-id").get<int>();
+    const int id = schema.at("schema-id").get<Exact<int>>();
     if (id == table.schema_id) KeepUnknownMembers(schema, wanted);
     highest = std::max(highest, id);
   }
   const auto same =
       std::ranges::find_if(known, [&](const Json& schema) { return IsSameSchema(schema, wanted); });
   if (same != known.end()) {
-    change.schema_id = same->at("schema-id").get<int>();
+    change.schema_id = same->at("schema-id").get<Exact<int>>();
     return;
   }
   change.schema_id = highest + 1;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "weir/base/exact_json.h"
 #include "weir/format/compression.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/json.h"
@@ -14,15 +15,15 @@ namespace {
 
 /// Older writers say -1 for none.
 std::optional<std::int64_t> ReadSnapshotId(const Json& json, std::string_view key) {
-  const auto id = MemberOr<std::int64_t>(json, key, -1);
+  const std::int64_t id = MemberOr<Exact<std::int64_t>>(json, key, -1);
   return id == -1 ? std::nullopt : std::optional(id);
 }
 
 Snapshot ReadSnapshot(const Json& json) {
-  return {.id = json.at("snapshot-id").get<std::int64_t>(),
+  return {.id = json.at("snapshot-id").get<Exact<std::int64_t>>(),
           .parent_id = ReadSnapshotId(json, "parent-snapshot-id"),
-          .sequence = MemberOr<std::int64_t>(json, "sequence-number"),
-          .timestamp_millis = json.at("timestamp-ms").get<std::int64_t>(),
+          .sequence = MemberOr<Exact<std::int64_t>>(json, "sequence-number"),
+          .timestamp_millis = json.at("timestamp-ms").get<Exact<std::int64_t>>(),
           .manifest_list = json.at("manifest-list").get<std::string>(),
           .summary = MemberOr<Properties>(json, "summary")};
 }
@@ -30,13 +31,13 @@ Snapshot ReadSnapshot(const Json& json) {
 std::optional<std::int64_t> OptionalNumber(const Json& json, std::string_view key) {
   const auto found = json.find(key);
   if (found == json.end() || found->is_null()) return std::nullopt;
-  return found->get<std::int64_t>();
+  return found->get<Exact<std::int64_t>>();
 }
 
 /// Older writers have no refs, so `main` follows the current snapshot.
 void ReadRefs(const Json& json, TableMetadata& table) {
   for (const auto& [name, ref] : MemberOr<Json::object_t>(json, "refs")) {
-    table.refs[name] = {.snapshot_id = ref.at("snapshot-id").get<std::int64_t>(),
+    table.refs[name] = {.snapshot_id = ref.at("snapshot-id").get<Exact<std::int64_t>>(),
                         .is_tag = ref.at("type") == "tag",
                         .min_snapshots = OptionalNumber(ref, "min-snapshots-to-keep"),
                         .max_snapshot_age_millis = OptionalNumber(ref, "max-snapshot-age-ms"),
@@ -50,7 +51,7 @@ void ReadRefs(const Json& json, TableMetadata& table) {
 }
 
 Result<TableMetadata> ReadMembers(const Json& json, std::string_view what) {
-  TableMetadata table{.format_version = json.at("format-version").get<int>()};
+  TableMetadata table{.format_version = json.at("format-version").get<Exact<int>>()};
   if (table.format_version < 1 || table.format_version > kFormatVersion) {
     return NotSupported(
         fmt::format("{} has format version {}", Printable(what), table.format_version),
@@ -59,9 +60,9 @@ Result<TableMetadata> ReadMembers(const Json& json, std::string_view what) {
   table.uuid = MemberOr<std::string>(json, "table-uuid");
   table.location = WithoutTrailingSlashes(json.at("location").get<std::string>());
   if (table.format_version > 1) {
-    table.last_sequence = json.at("last-sequence-number").get<std::int64_t>();
+    table.last_sequence = json.at("last-sequence-number").get<Exact<std::int64_t>>();
   }
-  table.last_updated_millis = json.at("last-updated-ms").get<std::int64_t>();
+  table.last_updated_millis = json.at("last-updated-ms").get<Exact<std::int64_t>>();
   WEIR_TRY(ReadLayout(json, what, table));
   table.properties = MemberOr<Properties>(json, "properties");
   if (json.contains("snapshots")) {

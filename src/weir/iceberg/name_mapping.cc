@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "weir/base/exact_json.h"
 #include "weir/iceberg/json.h"
 
 namespace weir::iceberg {
@@ -15,7 +16,7 @@ using Names = std::set<std::pair<int, std::string>>;
 
 void Collect(const Json& mappings, Names& names) {
   for (const Json& mapping : mappings.get_ref<const Json::array_t&>()) {
-    const int id = MemberOr(mapping, "field-id", -1);
+    const int id = MemberOr<Exact<int>>(mapping, "field-id", -1);
     for (const Json& name : mapping.at("names")) names.emplace(id, name.get<std::string>());
     Collect(MemberOr(mapping, "fields", Json::array()), names);
   }

@@ -107,7 +107,9 @@ class RestCatalog final : public Catalog {
     WEIR_TRY(Require(kCommit, action));
     RestRequest request{.url = TableUrl(name)};
     request.token = access_[request.url].token;
-    WEIR_ASSIGN(request.body, WriteJson(CommitRequest(base.metadata, update)));
+    WEIR_ASSIGN(request.body, ReadJson(Named(name), [&] {
+                  return WriteJson(CommitRequest(base.metadata, update));
+                }));
     WEIR_ASSIGN(HttpResponse response, client_->Send(request));
     if (RefusesToken(response) && !request.token.empty()) {
       WEIR_TRY(Load(name));

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "weir/base/exact_json.h"
 #include "weir/iceberg/json.h"
 #include "weir/iceberg/layout_change.h"
 
@@ -72,7 +73,7 @@ void AddExpiry(const TableMetadata& base, const TableUpdate& update, Json& updat
   // Not every catalog drops a snapshot's statistics with it.
   for (const std::string member : {"statistics", "partition-statistics"}) {
     for (const Json& file : MemberOr<Json>(*base.document, member)) {
-      const auto id = MemberOr<std::int64_t>(file, "snapshot-id");
+      const std::int64_t id = MemberOr<Exact<std::int64_t>>(file, "snapshot-id");
       if (!std::ranges::contains(update.expired_snapshots, id)) continue;
       updates.push_back({{"action", "remove-" + member}, {"snapshot-id", id}});
     }

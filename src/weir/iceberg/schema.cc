@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "weir/base/exact_json.h"
 #include "weir/base/text.h"
 #include "weir/iceberg/errors.h"
 #include "weir/iceberg/json.h"
@@ -84,7 +85,7 @@ Result<Type> TypeFromJson(const Json& json, int depth);
 /// A list's element, or a map's key or value.
 Result<Field> PartFromJson(const Json& json, const std::string& part, int depth) {
   Field field{.required = part == "key" || json.at(part + "-required").get<bool>(),
-              .id = json.at(part + "-id").get<int>()};
+              .id = json.at(part + "-id").get<Exact<int>>()};
   WEIR_ASSIGN(field.type, TypeFromJson(json.at(part), depth + 1));
   return field;
 }
@@ -95,7 +96,7 @@ Result<Type> StructFromJson(const Json& json, int depth) {
     Field field{.name = member.at("name").get<std::string>(),
                 .required = member.at("required").get<bool>(),
                 .description = MemberOr<std::string>(member, "doc"),
-                .id = member.at("id").get<int>()};
+                .id = member.at("id").get<Exact<int>>()};
     WEIR_ASSIGN(field.type, TypeFromJson(member.at("type"), depth + 1));
     fields.push_back(std::move(field));
   }

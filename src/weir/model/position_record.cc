@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "weir/base/exact_json.h"
 #include "weir/base/text.h"
 
 namespace weir {
@@ -31,10 +32,11 @@ TopicPosition ReadTopic(const Json& json) {
                       .topic = json.at("topic").get<std::string>(),
                       .topic_id = json.at("topic_id").get<std::string>()};
   for (const Json& entry : json.at("partitions").get_ref<const Json::array_t&>()) {
-    PartitionPosition& position = topic.partitions[entry.at("partition").get<std::int32_t>()];
-    position.next_offset = entry.at("next_offset").get<std::int64_t>();
+    PartitionPosition& position =
+        topic.partitions[entry.at("partition").get<Exact<std::int32_t>>()];
+    position.next_offset = entry.at("next_offset").get<Exact<std::int64_t>>();
     if (entry.contains("leader_epoch")) {
-      position.leader_epoch = entry.at("leader_epoch").get<std::int32_t>();
+      position.leader_epoch = entry.at("leader_epoch").get<Exact<std::int32_t>>();
     }
   }
   return topic;
@@ -63,18 +65,23 @@ Json FlussJson(const FlussPosition& table) {
 FlussPosition ReadFluss(const Json& json) {
   FlussPosition table{.database = json.at("database").get<std::string>(),
                       .table = json.at("table").get<std::string>(),
-                      .table_id = json.at("table_id").get<std::int64_t>(),
-                      .created_millis = json.at("created_millis").get<std::int64_t>()};
+                      .table_id = json.at("table_id").get<Exact<std::int64_t>>(),
+                      .created_millis = json.at("created_millis").get<Exact<std::int64_t>>()};
   for (const Json& entry : json.at("partitions").get_ref<const Json::array_t&>()) {
-    auto& partition = table.partitions[entry.at("partition_id").get<std::int64_t>()];
+    auto& partition = table.partitions[entry.at("partition_id").get<Exact<std::int64_t>>()];
     partition.name = entry.at("name").get<std::string>();
     partition.behind = entry.at("behind").get<bool>();
     for (const Json& bucket : entry.at("buckets").get_ref<const Json::array_t&>()) {
-      partition.next_offsets[bucket.at("bucket").get<std::int32_t>()] =
-          bucket.at("next_offset").get<std::int64_t>();
+      partition.next_offsets[bucket.at("bucket").get<Exact<std::int32_t>>()] =
+          bucket.at("next_offset").get<Exact<std::int64_t>>();
     }
   }
   return table;
+}
+
+NumberRanges ReadRanges(const Json& json) {
+  const auto ranges = json.get<std::vector<std::pair<Exact<std::int64_t>, Exact<std::int64_t>>>>();
+  return {ranges.begin(), ranges.end()};
 }
 
 std::unexpected<Error> FromLaterRelease(std::string_view where, std::string_view what) {
@@ -90,7 +97,7 @@ Result<PositionRecord> ReadMembers(const Json& json, std::string_view where) {
   }
   PositionRecord record{.pipeline = json.at("pipeline").get<std::string>(),
                         .commit = json.at("commit").get<std::string>(),
-                        .sequence = json.at("sequence").get<std::int64_t>(),
+                        .sequence = json.at("sequence").get<Exact<std::int64_t>>(),
                         .owner = json.at("owner").get<std::string>()};
   for (const Json& source : json.at("sources").get_ref<const Json::array_t&>()) {
     const Json& kind = source.at("kind");
@@ -102,7 +109,7 @@ Result<PositionRecord> ReadMembers(const Json& json, std::string_view where) {
       record.positions.files[source.at("path").get<std::string>()] = ReadFilePosition(source);
     } else if (kind == "dead_letters") {
       record.positions.letters[source.at("run").get<std::string>()] =
-          source.at("ranges").get<NumberRanges>();
+          ReadRanges(source.at("ranges"));
     } else {
       return FromLaterRelease(where, "a source of kind " + kind.dump());
     }
@@ -134,8 +141,8 @@ Json ToJson(const PositionRecord& record) {
 }
 
 FilePosition ReadFilePosition(const Json& json) {
-  return {.records = json.at("records").get<std::int64_t>(),
-          .bytes = json.at("bytes").get<std::int64_t>(),
+  return {.records = json.at("records").get<Exact<std::int64_t>>(),
+          .bytes = json.at("bytes").get<Exact<std::int64_t>>(),
           .hash = json.at("hash").get<std::string>(),
           .finished = json.at("finished").get<bool>()};
 }

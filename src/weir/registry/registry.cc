@@ -14,6 +14,7 @@
 
 #include "weir/base/backoff.h"
 #include "weir/base/base64.h"
+#include "weir/base/exact_json.h"
 #include "weir/base/http.h"
 #include "weir/base/secrets.h"
 #include "weir/base/text.h"
@@ -108,7 +109,7 @@ class HttpRegistry final : public Registry {
       }
       WEIR_ASSIGN(const Json stored,
                   Ensure(subject, Submission(schema.kind, schema.text, references)));
-      return registered_[key] = stored.at("id").get<std::int32_t>();
+      return registered_[key] = stored.at("id").get<Exact<std::int32_t>>();
     });
   }
 
@@ -148,7 +149,7 @@ class HttpRegistry final : public Registry {
       if (answer.is_null()) return nullptr;
       const auto* const kind = std::ranges::find(kKindNames, answer.value("schemaType", "AVRO"));
       if (kind == kKindNames.end()) return Unexpected("a schema is of an unknown type");
-      StoredSchema schema{.id = answer.value("id", id),
+      StoredSchema schema{.id = answer.value("id", Exact(id)),
                           .kind = static_cast<SchemaKind>(kind - kKindNames.begin()),
                           .text = answer.at("schema").get<std::string>()};
       if (schema.kind == SchemaKind::kProtobuf) {
@@ -171,8 +172,9 @@ class HttpRegistry final : public Registry {
       if (seen.size() > kMostReferences) return Unexpected("a schema has too many references");
       const Result<std::string> path = SubjectPath(reference.at("subject"));
       if (!path) return Unexpected(path.error().message);
-      WEIR_ASSIGN(const Json answer, Ask(fmt::format("{}/versions/{}?deleted=true", *path,
-                                                     reference.at("version").get<std::int32_t>())));
+      WEIR_ASSIGN(const Json answer,
+                  Ask(fmt::format("{}/versions/{}?deleted=true", *path,
+                                  reference.at("version").get<Exact<std::int32_t>>().value)));
       if (answer.is_null()) return Unexpected(fmt::format("the reference '{}' is missing", name));
       WEIR_TRY(AddReferences(answer, seen, references));
       references.push_back({.name = name, .text = answer.at("schema").get<std::string>()});

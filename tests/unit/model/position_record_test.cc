@@ -65,6 +65,19 @@ TEST(PositionRecord, ADamagedOneIsRefused) {
   EXPECT_THAT(ReadPositionRecord(damaged, "a test"), FailsWith("positions-damaged", "next_offset"));
 }
 
+TEST(PositionRecord, ANumberIsNeitherCutNorWrappedAround) {
+  const auto read_with = [](const char* member, const char* number) {
+    nlohmann::json record = Version1();
+    record["sources"][0]["partitions"][0][member] = nlohmann::json::parse(number);
+    return ReadPositionRecord(record, "a test");
+  };
+  for (const char* offset : {"1.5", "1e99", "9223372036854775808", "true"}) {
+    EXPECT_THAT(read_with("next_offset", offset), FailsWith("positions-damaged", "number"));
+  }
+  EXPECT_THAT(read_with("partition", "4294967297"), FailsWith("positions-damaged", "32 bits"));
+  EXPECT_EQ(read_with("next_offset", "1e3")->positions.topics[0].partitions[0].next_offset, 1000);
+}
+
 TEST(PositionRecord, AnotherOwnerFences) {
   EXPECT_THAT(CheckOwner({.owner = "flink"}, "a test"), FailsWith("positions-owned", "flink"));
   EXPECT_THAT(CheckOwner({}, "a test"), IsOk());

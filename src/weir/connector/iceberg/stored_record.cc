@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "weir/base/exact_json.h"
 #include "weir/base/text.h"
 #include "weir/iceberg/json.h"
 
@@ -41,15 +42,16 @@ Json PropertyJson(const PropertyRecord& property) {
 
 Result<SummaryRecord> SummaryFromJson(const Json& json, std::string_view where) {
   WEIR_ASSIGN(PositionRecord record, ReadPositionRecord(json, where));
-  SummaryRecord summary{.record = std::move(record),
-                        .finished_count = json.at("finished").at("count").get<std::int64_t>(),
-                        .finished_digest = json.at("finished").at("digest").get<std::string>()};
-  if (json.contains("as_of")) summary.as_of = json.at("as_of").get<std::int64_t>();
+  SummaryRecord summary{
+      .record = std::move(record),
+      .finished_count = json.at("finished").at("count").get<Exact<std::int64_t>>(),
+      .finished_digest = json.at("finished").at("digest").get<std::string>()};
+  if (json.contains("as_of")) summary.as_of = json.at("as_of").get<Exact<std::int64_t>>();
   return summary;
 }
 
 std::int64_t SnapshotIdOf(const Json& json) {
-  return Json::parse(json.at("snapshot_id").get<std::string>()).get<std::int64_t>();
+  return Json::parse(json.at("snapshot_id").get<std::string>()).get<Exact<std::int64_t>>();
 }
 
 Result<std::vector<Anchor>> AnchorsFromJson(const Json& json, std::string_view where) {
@@ -63,7 +65,7 @@ Result<std::vector<Anchor>> AnchorsFromJson(const Json& json, std::string_view w
   for (const Json& entry : json.at("anchors")) {
     Anchor& anchor = anchors.emplace_back();
     anchor.snapshot_id = SnapshotIdOf(entry);
-    anchor.sequence = entry.at("sequence").get<std::int64_t>();
+    anchor.sequence = entry.at("sequence").get<Exact<std::int64_t>>();
     anchor.doubt = iceberg::MemberOr<std::string>(entry, "doubt");
     anchor.idle_after = iceberg::MemberOr<std::string>(entry, "idle_after");
     if (entry.at("record").is_null()) continue;
@@ -77,12 +79,12 @@ Result<PropertyRecord> PropertyFromJson(const Json& json, std::string_view where
   WEIR_ASSIGN(property.latest, SummaryFromJson(json, where));
   property.snapshot_id = SnapshotIdOf(json);
   property.table_was_empty = json.at("table_was_empty").get<bool>();
-  property.first_sequence = json.at("first_sequence").get<std::int64_t>();
+  property.first_sequence = json.at("first_sequence").get<Exact<std::int64_t>>();
   for (const Json& entry : json.at("finished").at("files")) {
     FinishedFile file{.path = entry.at("path").get<std::string>(),
                       .position = ReadFilePosition(entry),
-                      .since = entry.at("since").get<std::int64_t>()};
-    if (entry.contains("until")) file.until = entry.at("until").get<std::int64_t>();
+                      .since = entry.at("since").get<Exact<std::int64_t>>()};
+    if (entry.contains("until")) file.until = entry.at("until").get<Exact<std::int64_t>>();
     property.finished.push_back(std::move(file));
   }
   return property;

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "weir/base/exact_json.h"
 #include "weir/base/limits.h"
 #include "weir/base/text.h"
 #include "weir/format/connect_names.h"
@@ -227,7 +228,7 @@ class Parser {
       field.aliases = AliasesOf(json);
       field.doc = TextOf(json, "doc");
       if (json.contains("default")) field.default_value = json.at("default").dump();
-      if (json.contains("field-id")) field.field_id = json.at("field-id").get<int>();
+      if (json.contains("field-id")) field.field_id = json.at("field-id").get<Exact<int>>();
     }
     return {};
   }
