@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -94,8 +95,21 @@ std::string JsonLiteral(std::string_view text) {
   return quoted + '"';
 }
 
-std::string ToJsonText(const Node& node) {
+namespace {
+
+/// JSON has no number that is not finite, so those are the strings that weir's records have.
+std::string NumberAsJson(const Node& node) {
   static const Regex json_number(R"(\A-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?\z)");
+  if (json_number.Matches(node.text)) return node.text;
+  const long double number = node.number();
+  if (std::isnan(number)) return R"("NaN")";
+  if (std::isinf(number)) return number < 0 ? R"("-Infinity")" : R"("Infinity")";
+  return fmt::to_string(number);
+}
+
+}  // namespace
+
+std::string ToJsonText(const Node& node) {
   std::vector<std::string> parts;
   parts.reserve(node.children.size());
   for (const Node& child : node.children) {
@@ -105,8 +119,7 @@ std::string ToJsonText(const Node& node) {
     case NodeKind::kAbsent:
     case NodeKind::kNull: return "null";
     case NodeKind::kBoolean: return Lowercase(node.text);
-    case NodeKind::kNumber:
-      return json_number.Matches(node.text) ? node.text : fmt::to_string(node.number());
+    case NodeKind::kNumber: return NumberAsJson(node);
     case NodeKind::kString: return JsonLiteral(node.text);
     case NodeKind::kList: return fmt::format("[{}]", fmt::join(parts, ","));
     case NodeKind::kObject: return fmt::format("{{{}}}", fmt::join(parts, ","));

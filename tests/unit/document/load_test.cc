@@ -40,6 +40,11 @@ TEST(Document, KnowsWhereKeysAndValuesAre) {
   EXPECT_FALSE(root["a"]["b"]["c"].exists());
 }
 
+TEST(Document, ItsJsonHasOnlyNumbersThatJsonAllows) {
+  EXPECT_EQ(ToJsonText(Load("[0x1F, +1, .5, 1e999, .inf, -.INF, .nan]").value()),
+            R"([31,1,0.5,1e999,"Infinity","-Infinity","NaN"])");
+}
+
 TEST(Document, ResolvesScalarsByTheCoreSchemaAndKeepsTheirText) {
   const auto kinds = [](std::string_view items) {
     const Node list = Load(fmt::format("[{}]", items)).value();
