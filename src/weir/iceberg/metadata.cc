@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "weir/base/exact_json.h"
@@ -50,6 +51,20 @@ void ReadRefs(const Json& json, TableMetadata& table) {
   }
 }
 
+/// A writer counts on from each of these.
+bool HasRoomToCount(const Json& json, const TableMetadata& table) {
+  // The specification reserves the field ids above it.
+  constexpr int kHighestId = 2'147'483'447;
+  int highest =
+      std::max({table.last_column_id, table.last_partition_id, table.specs.rbegin()->first});
+  if (json.contains("schemas")) {
+    for (const Json& schema : json.at("schemas")) {
+      highest = std::max<int>(highest, MemberOr<Exact<int>>(schema, "schema-id"));
+    }
+  }
+  return highest <= kHighestId && table.last_sequence < INT64_MAX;
+}
+
 Result<TableMetadata> ReadMembers(const Json& json, std::string_view what) {
   TableMetadata table{.format_version = json.at("format-version").get<Exact<int>>()};
   if (table.format_version < 1 || table.format_version > kFormatVersion) {
@@ -64,10 +79,12 @@ Result<TableMetadata> ReadMembers(const Json& json, std::string_view what) {
   }
   table.last_updated_millis = json.at("last-updated-ms").get<Exact<std::int64_t>>();
   WEIR_TRY(ReadLayout(json, what, table));
+  if (!HasRoomToCount(json, table)) return Damaged(what, "an id or sequence number is too high");
   table.properties = MemberOr<Properties>(json, "properties");
   if (json.contains("snapshots")) {
     for (const Json& item : json.at("snapshots")) {
       Snapshot snapshot = ReadSnapshot(item);
+      if (snapshot.timestamp_millis < 0) return Damaged(what, "a snapshot is from before 1970");
       table.snapshots[snapshot.id] = std::move(snapshot);
     }
   }
