@@ -42,7 +42,7 @@ def run(name: str, seconds: int) -> bool:
         code = subprocess.call(
             [FUZZER, f"--target={name}", *flags, str(sow(name))],
             stderr=output,
-            env=os.environ | {"TMPDIR": folder},
+            env=os.environ | {"TMPDIR": folder, "UBSAN_OPTIONS": "print_stacktrace=1"},
         )
     text = log.read_text(errors="replace")
     runs, edges = (_PROGRESS.findall(text) or [(0, 0)])[-1]
