@@ -133,7 +133,7 @@ void ReadAsName(std::string_view text) {
   const auto table_id = [](std::string_view id) { return seatunnel::ParseTableId(id); };
   RequireRoundTrip(text, table_id, kToString);
   std::ignore = ParseTransform(text);
-  if (!fluid::ParseType(text)) std::ignore = fluid::SuggestType(text);
+  std::ignore = fluid::ParseType(text);
   std::ignore = seatunnel::ParseType(text, {.path = "field"});
 }
 
