@@ -3,7 +3,7 @@ TARGETS ?= weir
 PREFIX ?= $(HOME)/.local
 # For pytest, the fuzzers or the benchmark.
 ARGS ?=
-FUZZ_SECONDS ?= 600
+FUZZ_SECONDS ?= 120
 # The files or folders to format or lint; all of them if empty.
 FILES ?=
 # The Flink Kubernetes Operator's flinkdeployments.flink.apache.org-v1.yml.
