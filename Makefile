@@ -12,7 +12,7 @@ CRD ?=
 export WEIR_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/weir
 export WEIR_BINARY ?= build/$(PRESET)/weir
 export AWS_EC2_METADATA_DISABLED := true
-export TSAN_OPTIONS ?= suppressions=$(CURDIR)/tests/tsan-suppressions.txt
+export TSAN_OPTIONS ?= atexit_sleep_ms=0 suppressions=$(CURDIR)/tests/tsan-suppressions.txt
 export CCACHE_DIR ?= $(WEIR_CACHE)/ccache
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
