@@ -18,7 +18,6 @@
 #include "weir/base/arrow_status.h"
 #include "weir/base/text.h"
 #include "weir/base/units.h"
-#include "weir/base/utf16.h"
 
 namespace weir::file {
 namespace {
@@ -47,10 +46,6 @@ bool MayBecomeSignature(std::string_view head) {
   return std::ranges::any_of(kSignatures, [&](const Signature& signature) {
     return head.size() < signature.bytes.size() && signature.bytes.starts_with(head);
   });
-}
-
-bool MayBecomeUtf16(std::string_view head) {
-  return head.size() < 2 || (head.size() < 4 && (head.contains('\0') || Utf16OrderByMark(head)));
 }
 
 bool IsNamedAsPacked(const Input& input) {
@@ -98,7 +93,7 @@ Result<ByteStream> ByteStream::Open(const Input& input, Unpacking unpacking) {
 
 Result<ByteStream> ByteStream::OpenText(const Input& input, Utf16 utf16) {
   Result<ByteStream> stream = Open(input, Unpacking::kByContent);
-  if (stream) stream->utf16_ = utf16;
+  if (stream) stream->transcoder_ = Transcoder(utf16);
   return stream;
 }
 
@@ -136,13 +131,13 @@ Result<std::shared_ptr<arrow::io::RandomAccessFile>> ByteStream::ForRandomAccess
 }
 
 std::optional<std::int64_t> ByteStream::unread() const {
-  if (!unread_ || decompressor_ || utf16_order_) return unread_;
+  if (!unread_ || decompressor_ || transcoder_.is_utf16()) return unread_;
   return *unread_ + std::ssize(peeked());
 }
 
 ByteStream::Count ByteStream::Read(std::span<char> buffer, Deadline deadline) {
   if (peeked().empty()) {
-    if (utf16_ == Utf16::kNever && !utf16_order_) return ReadUnpacked(buffer, deadline);
+    if (transcoder_.is_idle()) return ReadUnpacked(buffer, deadline);
     WEIR_ASSIGN(const auto count, PeekFurther(deadline));
     if (!count) return std::nullopt;
   }
@@ -159,26 +154,9 @@ ByteStream::Count ByteStream::PeekFurther(Deadline deadline) {
     WEIR_ASSIGN(const auto count, ReadUnpacked(step, deadline));
     if (!count) return std::nullopt;
     last = *count == 0;
-    undecoded_.append(step.data(), *count);
-    Decode(last);
+    transcoder_.Append({step.data(), *count}, ahead_);
   }
   return ahead_.size() - before;
-}
-
-void ByteStream::Decode(bool last) {
-  if (utf16_ != Utf16::kNever) {
-    if (!last && MayBecomeUtf16(undecoded_)) return;
-    utf16_order_ = Utf16OrderByMark(undecoded_);
-    if (!utf16_order_ && utf16_ == Utf16::kByMarkOrZeros) {
-      utf16_order_ = Utf16OrderByZeros(undecoded_, 2);
-    }
-    utf16_ = Utf16::kNever;
-  }
-  if (utf16_order_) {
-    undecoded_.erase(0, AppendFromUtf16(undecoded_, *utf16_order_, last, ahead_));
-  } else {
-    ahead_ += std::exchange(undecoded_, {});
-  }
 }
 
 ByteStream::Count ByteStream::ReadUnpacked(std::span<char> buffer, Deadline deadline) {

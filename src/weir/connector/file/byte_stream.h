@@ -3,7 +3,6 @@
 #include <arrow/io/type_fwd.h>
 #include <arrow/type_fwd.h>
 
-#include <bit>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +17,7 @@
 #include "weir/base/result.h"
 #include "weir/base/units.h"
 #include "weir/connector/file/inputs.h"
+#include "weir/connector/file/transcoder.h"
 #include "weir/storage/local.h"
 
 namespace arrow::util {
@@ -39,14 +39,6 @@ enum class Unpacking : std::uint8_t {
   /// For a format that may itself begin so: only in a pipe, or under a name that says so too.
   kByName,
   kNever,
-};
-
-/// When a text is taken for UTF-16.
-enum class Utf16 : std::uint8_t {
-  kNever,
-  kByMark,
-  /// For a format in which NUL cannot stand.
-  kByMarkOrZeros,
 };
 
 /// The error for a file that is no longer what this run saw. `how` follows its name.
@@ -98,8 +90,6 @@ class ByteStream {
 
   [[nodiscard]] Result<std::size_t> ReadObject(Object& object, std::span<char> buffer) const;
   [[nodiscard]] Count ReadUnpacked(std::span<char> buffer, Deadline deadline);
-  /// Moves from `undecoded_` to `ahead_` all that can be.
-  void Decode(bool last);
   [[nodiscard]] Count ReadRaw(std::span<char> buffer, Deadline deadline);
   /// Returns false if too little came by the deadline to tell.
   [[nodiscard]] Result<bool> Recognise(Deadline deadline);
@@ -117,11 +107,7 @@ class ByteStream {
   std::shared_ptr<arrow::util::Decompressor> decompressor_;
   /// A gzip member or a zstd frame has begun, and not ended.
   bool inside_member_ = false;
-  /// kNever once the text's beginning has been seen.
-  Utf16 utf16_ = Utf16::kNever;
-  std::optional<std::endian> utf16_order_;
-  /// Too few bytes to tell the encoding by, or a part of a character.
-  std::string undecoded_;
+  Transcoder transcoder_;
   /// Bytes that are ready, of which Read() has given the first `given_`.
   std::string ahead_;
   std::size_t given_ = 0;
