@@ -3,6 +3,7 @@
 #include "weir/format/avro/types.h"
 #include "weir/format/json/json_schema.h"
 #include "weir/format/protobuf/format.h"
+#include "weir/model/format_traits.h"
 
 namespace weir {
 
@@ -27,6 +28,15 @@ Result<Schema> InferFields(const Format& format, const FormatContext& context,
   }
   return Fail(ErrorKind::kInvalid, "not-supported",
               "Parquet is a format of files, not of messages");
+}
+
+Status CheckOwnSchema(const Format& format) {
+  if (!HasOwnSchema(format)) return {};
+  if (const auto* options = std::get_if<ProtobufFormat>(&format)) {
+    return protobuf::CheckOwnSchema(*options);
+  }
+  WEIR_TRY(avro::ParseReaderSchema(std::get<AvroFormat>(format)));
+  return {};
 }
 
 }  // namespace weir

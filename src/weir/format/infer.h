@@ -14,4 +14,7 @@ namespace weir {
 Result<Schema> InferFields(const Format& format, const FormatContext& context,
                            std::string_view writer_schema = {});
 
+/// Fails if the format's options hold or name a schema that cannot be read. It needs no registry.
+Status CheckOwnSchema(const Format& format);
+
 }  // namespace weir

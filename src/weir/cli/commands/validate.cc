@@ -13,6 +13,7 @@
 #include "weir/cli/commands/validate_files.h"
 #include "weir/cli/flink_job.h"
 #include "weir/cli/job.h"
+#include "weir/cli/own_schemas.h"
 #include "weir/cli/presentation/diagnostics.h"
 #include "weir/cli/table_properties.h"
 #include "weir/dialect/schema_only.h"
@@ -52,7 +53,10 @@ Result<Verdict> JudgeInFull(const std::string& path, const Invocation& invocatio
   if (invocation.flink.chosen) return JudgeForFlink(path, invocation.overrides);
   Diagnostics diagnostics;
   WEIR_ASSIGN(const auto plans, CheckFile(path, invocation.overrides, Needs(), diagnostics));
-  for (const Plan& plan : plans) WarnOfRefusedProperties(plan.pipeline.sink, diagnostics);
+  for (const Plan& plan : plans) {
+    WarnOfUnreadableSchemas(plan.pipeline, diagnostics);
+    WarnOfRefusedProperties(plan.pipeline.sink, diagnostics);
+  }
   Verdict verdict{.findings = diagnostics.all(),
                   .if_valid = "valid, " + Counted(std::ssize(plans), "pipeline")};
   if (std::ranges::contains(verdict.findings, "not-checked", &Diagnostic::code)) {

@@ -16,6 +16,7 @@
 #include "weir/format/protobuf/schema.h"
 #include "weir/format/protobuf/writer.h"
 #include "weir/format/schema_finder.h"
+#include "weir/model/format_traits.h"
 
 namespace weir::protobuf {
 namespace {
@@ -32,11 +33,6 @@ struct Chosen {
 /// A `.proto` file may write a full name with a dot before it.
 std::string_view MessageName(const ProtobufFormat& format) {
   return std::string_view(format.message_name).substr(format.message_name.starts_with('.') ? 1 : 0);
-}
-
-bool HasSchema(const ProtobufFormat& format) {
-  return !format.descriptor_set.empty() || !format.schema_path.empty() ||
-         !format.schema_text.empty();
 }
 
 Result<Types> ReadGiven(const ProtobufFormat& format) {
@@ -88,7 +84,7 @@ std::unexpected<Error> NeedsSchema(std::string_view who) {
 
 /// The message of the options, or else the one that is derived from the fields.
 Result<Chosen> ChooseFixed(const ProtobufFormat& format, const Schema& fields) {
-  if (HasSchema(format)) return ChooseGiven(format);
+  if (HasOwnSchema(format)) return ChooseGiven(format);
   if (format.unstructured) return NeedsSchema("intoUnstructuredJson");
   const std::string_view name = format.message_name.empty() ? "weir.Row" : MessageName(format);
   return Choose(ParseStoredSchema({.text = DeriveProto(name, fields)},
@@ -123,7 +119,7 @@ class ProtobufDecoder final : public Decoder {
 
   /// Compiles the schema that the options give or imply, if there is one.
   Status Prepare() {
-    if (format_.confluent && !HasSchema(format_)) {
+    if (format_.confluent && !HasOwnSchema(format_)) {
       if (!registry_) return NeedsSchema("confluentSchemaRegistry");
       return {};
     }
@@ -269,7 +265,7 @@ Result<Chosen> ChooseToWrite(const ProtobufFormat& format, const FormatContext& 
     const std::int32_t id = *format.confluent->schema_id;
     return ChooseStored(context.registry->Find(id), std::to_string(id), MessageName(format));
   }
-  if (format.confluent && !context.registry && !(has_id && HasSchema(format))) {
+  if (format.confluent && !context.registry && !(has_id && HasOwnSchema(format))) {
     return NeedsSchema("confluentSchemaRegistry");
   }
   return ChooseFixed(format, fields);
@@ -323,16 +319,26 @@ Result<Schema> InferFields(const ProtobufFormat& format, const FormatContext& co
   if (format.unstructured) {
     return Schema{{.name = "value", .type = Type::Of(TypeKind::kJson), .required = true}};
   }
-  if (!HasSchema(format) && !(format.confluent && context.registry)) {
+  if (!HasOwnSchema(format) && !(format.confluent && context.registry)) {
     return NeedsSchema("inferring the fields");
   }
   WEIR_ASSIGN(const Chosen chosen,
-              HasSchema(format)
+              HasOwnSchema(format)
                   ? ChooseGiven(format)
                   : ChooseStored(context.registry->FindLatest(context.subject),
                                  fmt::format("under the subject '{}'", Printable(context.subject)),
                                  MessageName(format)));
   return FieldsOf(*chosen.type);
+}
+
+Status CheckOwnSchema(const ProtobufFormat& format) {
+  // With Confluent's framing, each record may select its message.
+  if (format.confluent && format.message_name.empty()) {
+    WEIR_TRY(ReadGiven(format));
+  } else {
+    WEIR_TRY(ChooseGiven(format));
+  }
+  return {};
 }
 
 }  // namespace weir::protobuf

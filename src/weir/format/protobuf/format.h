@@ -6,7 +6,7 @@
 #include "weir/format/decoder.h"
 #include "weir/format/encoder.h"
 
-// Protobuf's part of MakeDecoder, MakeEncoder and InferFields.
+// Protobuf's part of MakeDecoder, MakeEncoder, InferFields and CheckOwnSchema.
 
 namespace weir::protobuf {
 
@@ -17,5 +17,7 @@ Result<std::unique_ptr<Encoder>> MakeEncoder(const ProtobufFormat& format,
                                              const FormatContext& context, const Schema& fields);
 
 Result<Schema> InferFields(const ProtobufFormat& format, const FormatContext& context);
+
+Status CheckOwnSchema(const ProtobufFormat& format);
 
 }  // namespace weir::protobuf
