@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <climits>
 #include <optional>
 
+#include "weir/base/murmur.h"
 #include "weir/base/text.h"
 #include "weir/base/units.h"
 #include "weir/dialect/dead_letter.h"
@@ -78,7 +80,10 @@ std::string FolderName(std::string_view name) {
                           (c == '.' && !safe.empty());
     safe += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
-  return safe;
+  if (safe.size() <= NAME_MAX) return safe;
+  // No name that fits has a `~`.
+  const std::string end = fmt::format("~{:08x}", static_cast<std::uint32_t>(murmur::Hash(name)));
+  return safe.substr(0, NAME_MAX - end.size()) + end;
 }
 
 Status CompletePipeline(SettingsReader& reader, const Node& settings, Pipeline& pipeline) {

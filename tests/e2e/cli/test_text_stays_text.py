@@ -289,6 +289,13 @@ def test_state_stays_in_its_folder(weir, tmp_path, name):
         before |= made
 
 
+def test_names_too_long_for_a_folder_keep_their_state_apart(weir, tmp_path):
+    source = write_jsonl(tmp_path / "in", [{"id": 1}])
+    jobs = [pipeline(FIELDS, source, name="é" * 100 + end) for end in "ab"]
+    printed = [len(weir("run", job).stdout.splitlines()) for job in jobs + jobs]
+    assert printed == [1, 1, 0, 0]
+
+
 def test_what_init_makes_stays_beside_its_file(weir, tmp_path, registry):
     registry.register("../../up", RECORD)
     init = ["init", "--subject", "../../up", "--registry", registry.url, "--out", "a/b/c.yaml"]
