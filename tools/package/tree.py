@@ -1,5 +1,6 @@
 """The files of an installed weir."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -19,13 +20,24 @@ COMPLETIONS = {
     "zsh": "share/zsh/site-functions/_weir",
     "fish": "share/fish/vendor_completions.d/weir.fish",
 }
-# What running an example in the checkout leaves behind.
-LEFT_OUT = shutil.ignore_patterns(".weir", "warehouse", "landed")
+# What running an example or the benchmark in the checkout leaves behind.
+LEFT_OUT = shutil.ignore_patterns(".weir", "warehouse", "landed", "__pycache__")
 
 
 def _write(file: Path, content: bytes) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(content)
+
+
+def _copy_manual(folder: Path) -> None:
+    """With what its pages link to elsewhere in the checkout, so that each link resolves."""
+    pages = "".join(page.read_text() for page in Path("docs").glob("*.md"))
+    linked = re.findall(r"\]\(\.\./([^)#]+)", pages)
+    for path in map(Path, {"docs", "examples", *linked}):
+        if path.is_dir():
+            shutil.copytree(path, folder / path, ignore=LEFT_OUT, dirs_exist_ok=True)
+        else:
+            _write(folder / path, path.read_bytes())
 
 
 def stage(tree: Path) -> str:
@@ -39,8 +51,7 @@ def stage(tree: Path) -> str:
 
     for source, target in COPIED.items():
         _write(tree / target, Path(source).read_bytes())
-    for folder in ("docs", "examples"):
-        shutil.copytree(folder, tree / "share/doc/weir" / folder, ignore=LEFT_OUT)
+    _copy_manual(tree / "share/doc/weir")
     for shell, target in COMPLETIONS.items():
         _write(tree / target, subprocess.check_output([program, "completions", shell]))
     return subprocess.check_output([program, "--version"], text=True).split()[-1]

@@ -146,6 +146,17 @@ def test_brings_completions_a_schema_and_licences(prefix):
     assert re.search(r"^librdkafka .*: BSD-2-Clause$", packages, re.MULTILINE)
 
 
+def test_each_link_of_its_manual_resolves(prefix):
+    links = [
+        page.parent / target
+        for page in (prefix / "share/doc/weir").glob("**/*.md")
+        if "third-party" not in page.parts
+        for target in re.findall(r"\]\((?!https://)([^)\s#]+)", page.read_text())
+    ]
+    assert any(link.name == "weir@.service" for link in links)
+    assert [link for link in links if not link.exists()] == []
+
+
 def test_an_install_replaces_only_its_own_files(installed):
     assert not (installed / "lib/weir/libold.so").exists()
     assert (installed / "bin/other").read_text() == "old"
