@@ -94,6 +94,17 @@ def test_a_larger_record_is_bad_however_small_its_file(drop, tmp_path, excess):
     assert reason == f"{source} line 2 (offset 1): larger than the limit of {RECORD}"
 
 
+@pytest.mark.parametrize("opening", [b'[{"id":1},\n', b'{\n"id":1}\n'], ids=["array", "pretty"])
+def test_a_larger_record_that_is_not_a_line_stops_the_run(run, tmp_path, parquet_folder, opening):
+    filler = gzip.compress(b" " * MIB) * (number(RECORD) // MIB + scale(4, 4000))
+    source = tmp_path / "in.gz"
+    source.write_bytes(gzip.compress(opening + b'{"id":2') + filler + gzip.compress(b"}"))
+    document = pipeline({"id": "long"}, source, parquet_folder, bad_data="drop")
+    said = run(document, cap=768, expect=1)
+    assert "input-damaged" in said
+    assert f"it does not end within {RECORD}" in said
+
+
 def nested(levels, innermost):
     return {"a": nested(levels - 1, innermost) if levels else innermost}
 
