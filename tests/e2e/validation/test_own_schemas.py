@@ -37,7 +37,7 @@ def warnings_for(request, weir, tmp_path):
 def test_warns_of_a_schema_that_a_run_could_not_read(warnings_for, format, cause):
     (warning,) = warnings_for(format)
     assert warning["message"].startswith("a run would fail: ")
-    assert cause in "{file}:{line} {message}".format_map(warning)
+    assert cause in "{location} {message}".format_map(warning)
 
 
 @pytest.mark.parametrize("format", READABLE)
