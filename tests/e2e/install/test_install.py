@@ -151,7 +151,8 @@ def test_each_link_of_its_manual_resolves(prefix):
         page.parent / target
         for page in (prefix / "share/doc/weir").glob("**/*.md")
         if "third-party" not in page.parts
-        for target in re.findall(r"\]\((?!https://)([^)\s#]+)", page.read_text())
+        for target in re.findall(r"`[^`\n]+`|\]\((?!https://)([^)\s#]+)", page.read_text())
+        if target
     ]
     assert any(link.name == "weir@.service" for link in links)
     assert [link for link in links if not link.exists()] == []
