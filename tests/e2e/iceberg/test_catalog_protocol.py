@@ -4,6 +4,7 @@ import dataclasses
 import time
 
 import pytest
+from tended import appending, fill, keeping, rows, snapshot_ids
 
 from support.catalogs import LiveRun, amend_reply, land, with_properties
 from support.numbered import assert_holds
@@ -114,3 +115,21 @@ def test_a_success_without_the_table_is_not_believed(weir, proxied, catalog_prox
 
     assert rule.hits == 1
     assert_holds(proxied, [0])
+
+
+def test_damage_that_only_a_commit_reads_is_an_error(weir, proxied, rest_table, catalog_proxy):
+    def damage(table):
+        table["metadata"]["statistics"] = [{"snapshot-id": 1.5}]
+
+    fill(weir, appending(rest_table), rest_table, [rows([0]), rows([1])])
+    before = snapshot_ids(rest_table)
+    catalog_proxy.on("GET", TABLE, amend_reply(damage), times=None)
+    file = appending(proxied, upkeep=keeping(1, compaction=False))
+    (error,) = weir.json("maintain", file, expect=3).errors
+
+    assert error["code"] == "table-damaged"
+    assert "1.5 is no whole number" in error["message"]
+    # Manifests are merged first, in a commit that does not read the statistics.
+    *kept, merged = rest_table.load().snapshots()
+    assert [each.snapshot_id for each in kept] == before
+    assert merged.summary.operation.value == "replace"
