@@ -5,12 +5,18 @@
 #include <arrow/record_batch.h>
 
 #include <algorithm>
+#include <chrono>
+#include <memory>
+#include <string>
 #include <tuple>
+#include <vector>
 
 #include "checked_decoder.h"
+#include "sandbox.h"
 #include "support.h"
 #include "targets.h"
 #include "weir/fluss/batch_decoder.h"
+#include "weir/fluss/connection.h"
 #include "weir/fluss/keys.h"
 #include "weir/fluss/log_encoder.h"
 #include "weir/fluss/protocol.h"
@@ -45,6 +51,28 @@ Table SampleTable() {
   return table;
 }
 
+/// The reply or the error that each of three calls gets, from a server that sends `bytes`.
+std::vector<std::string> Converse(std::string_view bytes, std::size_t piece, bool logs_in) {
+  FlussSettings settings{.connect_timeout = std::chrono::hours(1),
+                         .request_timeout = std::chrono::hours(1)};
+  if (logs_in) settings.login = {.username = "user", .password = "secret"};
+  ScriptStream(bytes, piece);
+  Connection connection({.host = "127.0.0.1", .port = 9123}, settings);
+  std::vector<std::shared_ptr<Call>> calls;
+  for (const Api api : {Api::kMetadata, Api::kFetchLog, Api::kPutKv}) {
+    connection.Add(calls.emplace_back(std::make_shared<Call>(Call{.request = {.api = api}})));
+  }
+  while (!connection.is_broken()) connection.Advance();
+
+  std::vector<std::string> outcomes;
+  for (const auto& call : calls) {
+    Require(call->outcome.has_value(), "a broken connection leaves no call waiting");
+    const Result<Reply> reply = call->outcome.value_or(Reply());
+    outcomes.push_back(reply ? reply->message->ToString() : reply.error().message);
+  }
+  return outcomes;
+}
+
 }  // namespace
 
 /// A log batch, whose checksum is not looked at. The choice picks the columns that are read.
@@ -69,6 +97,14 @@ void FuzzFlussBatch(Input input) {
     Require(column->length == gathered->num_rows(), "the columns are aligned");
     RequireValid(column);
   }
+}
+
+/// All that a server sends on a connection. The choice picks a login, and the size of the pieces.
+void FuzzFlussFrames(Input input) {
+  const bool logs_in = input.choice % 2 == 1;
+  Require(Converse(input.bytes, 1 + (input.choice / 2), logs_in) ==
+              Converse(input.bytes, input.bytes.size(), logs_in),
+          "replies do not depend on the pieces in which they come");
 }
 
 /// The body of a reply, taken for that of each request.

@@ -53,6 +53,7 @@ constexpr auto kTargets = std::to_array<Target>({
     {"table_metadata", FuzzTableMetadata},
     {"manifest", FuzzManifest},
     {"fluss_batch", FuzzFlussBatch, Form::kBytes},
+    {"fluss_frames", FuzzFlussFrames, Form::kBytes},
     {"fluss_reply", FuzzFlussReply, Form::kBytes},
     {"fluss_table", FuzzFlussTable},
     {"gateway", FuzzGateway},

@@ -52,6 +52,7 @@ void FuzzManifest(Input input);
 
 // fluss_targets.cc
 void FuzzFlussBatch(Input input);
+void FuzzFlussFrames(Input input);
 void FuzzFlussReply(Input input);
 void FuzzFlussTable(Input input);
 

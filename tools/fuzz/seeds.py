@@ -34,6 +34,7 @@ SEEDS: dict[str, tuple[int, Callable[[], Iterator[bytes]]]] = {
     "table_metadata": (1, tables.metadata),
     "manifest": (2, tables.manifests),
     "fluss_batch": (5, servers.fluss_batches),
+    "fluss_frames": (4, servers.fluss_streams),
     "fluss_reply": (1, servers.fluss_replies),
     "fluss_table": (1, servers.fluss_tables),
     "gateway": (2, servers.gateway_replies),

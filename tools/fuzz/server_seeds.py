@@ -79,6 +79,19 @@ def fluss_replies() -> Iterator[bytes]:
     yield message((1, message((2, message((2, 0), (5, 9), (7, remote), (8, "batch"))))))
 
 
+def _frame(kind: int, request: int, body: bytes) -> bytes:
+    return struct.pack(">IBI", 5 + len(body), kind, request) + body
+
+
+def fluss_streams() -> Iterator[bytes]:
+    """The versions, then an answer or an error for each request, or a failure without an id."""
+    offered = ((1, message((1, api), (2, 0), (3, 1))) for api in (1012, 1015, 1016))
+    greeting = _frame(0, 0, message(*offered))
+    error = message((1, 7), (2, "No such table"))
+    yield greeting + _frame(0, 1, b"") + _frame(0, 3, b"third") + _frame(1, 2, error)
+    yield greeting + struct.pack(">IB", 1 + len(error), 2) + error
+
+
 def _script(*replies: object) -> bytes:
     """A reply is a body, or a status and a body."""
     pairs = (reply if isinstance(reply, tuple) else (200, reply) for reply in replies)
