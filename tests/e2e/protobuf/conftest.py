@@ -61,6 +61,10 @@ FILES = {
           google.type.Decimal price = 9; confluent.type.Decimal amount = 10;
         }
         message Tree { int32 value = 1; repeated Tree children = 2; }
+        message Deep {
+          Deep next = 1; repeated Deep list = 2; map<string, Deep> by = 3;
+          google.protobuf.Any any = 4;
+        }
         message Faults {
           oneof k { int32 a = 1; string b = 2; }
           uint32 u = 3; google.protobuf.Timestamp at = 4;

@@ -75,8 +75,9 @@ class JsonParser {
  public:
   JsonParser(const TypeSet& types, Trail& trail) : types_(&types), trail_(&trail) {}
 
-  /// Comes before each call of those below, which append that JSON value to `out`.
-  bool Open(std::string_view json);
+  /// Comes before each call of those below, which append that JSON value to `out`. `depth` is how
+  /// many messages will enclose it.
+  bool Open(std::string_view json, int depth);
   bool PutMessage(const MessageType& type, std::string& out);
   /// All of a field, with its tags.
   bool PutWhole(const Member& member, std::string& out);
@@ -97,6 +98,9 @@ class JsonParser {
   /// Passes each key of an object to `take`, which moves past its value.
   template <typename Take>
   bool ForEachKey(const Take& take);
+  /// Calls `put` one message deeper, unless readers would refuse that.
+  template <typename Put>
+  bool Descend(const Put& put);
 
   const TypeSet* types_;
   Trail* trail_;

@@ -17,7 +17,8 @@ bool HoldsNull(const Member& member) {
 
 }  // namespace
 
-bool JsonParser::Open(std::string_view json) {
+bool JsonParser::Open(std::string_view json, int depth) {
+  depth_ = depth;
   if (!tokens_.Index(json)) {
     const json::Tokens::Mark start = tokens_.mark();
     overridden_keys_.clear();
@@ -58,14 +59,19 @@ bool JsonParser::ForEachKey(const Take& take) {
   return true;
 }
 
-bool JsonParser::PutMessage(const MessageType& type, std::string& out) {
-  if (depth_ == kMaxDepth) {
+template <typename Put>
+bool JsonParser::Descend(const Put& put) {
+  if (depth_ >= kMaxDepth) {
     return trail_->Refuse({}, fmt::format("messages are nested more than {} deep", kMaxDepth));
   }
   ++depth_;
-  const bool put = PutBody(type, out);
+  const bool done = put();
   --depth_;
-  return put;
+  return done;
+}
+
+bool JsonParser::PutMessage(const MessageType& type, std::string& out) {
+  return Descend([&] { return PutBody(type, out); });
 }
 
 bool JsonParser::PutBody(const MessageType& type, std::string& out) {
@@ -125,7 +131,7 @@ bool JsonParser::PutAny(const MessageType& any, std::string& out) {
   const bool put =
       PutField(any.members[0], out, [&] { return PutText(any.members[0], url, out, *trail_); }) &&
       PutField(any.members[1], out, [&] {
-        if (is_inline) return PutMembers(*type, /*in_any=*/true, out);
+        if (is_inline) return Descend([&] { return PutMembers(*type, /*in_any=*/true, out); });
         return type != nullptr ? PutMessage(*type, out) : PutValue(any.members[1], out);
       });
   tokens_.Rewind(end);
@@ -167,7 +173,7 @@ bool JsonParser::PutMap(const Member& member, std::string& out) {
       return PutTagged(keys.tag, out, [&] { return PutText(keys, key, out, *trail_); }) &&
              PutTagged(values.tag, out, [&] { return PutValue(values, out); });
     };
-    return PutTagged(member.tag, out, put_entry) || trail_->InEntry(key);
+    return Descend([&] { return PutTagged(member.tag, out, put_entry); }) || trail_->InEntry(key);
   });
 }
 

@@ -109,7 +109,7 @@ bool JsonPrinter::PrintMap(const Member& member, Scan& scan) {
   const Member& keys = member.message->members[0];
   const std::string_view quote = keys.kind == Kind::kString ? "" : "\"";
   text_ += '{';
-  const bool printed = Descend([&](Scan& entry) {
+  const bool printed = !scan.Has(member) || Descend([&](Scan& entry) {
     return scan.ForEachEntry(member, entry, *trail_, [&](Value key) {
       Separate();
       text_ += quote;

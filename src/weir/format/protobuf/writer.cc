@@ -43,6 +43,8 @@ struct Outlet {
   const Type* type = nullptr;
   /// The column's place in its struct.
   int index = 0;
+  /// How many messages enclose the field. A map's entry is one.
+  int depth = 0;
   Way way = Way::kText;
   std::vector<Outlet> children;
 };
@@ -179,6 +181,13 @@ Result<std::vector<Outlet>> CompileMembers(const MessageType& type, Schema& fiel
   return outlets;
 }
 
+void SetDepths(std::vector<Outlet>& outlets, int depth) {
+  for (Outlet& outlet : outlets) {
+    outlet.depth = depth;
+    SetDepths(outlet.children, outlet.way == Way::kList ? depth : depth + 1);
+  }
+}
+
 class RowWriter final : public Encoder {
  public:
   RowWriter(Types types, const MessageType& type, Schema fields)
@@ -189,6 +198,7 @@ class RowWriter final : public Encoder {
 
   Status Compile() {
     WEIR_ASSIGN(outlets_, CompileMembers(*type_, stored_, ""));
+    SetDepths(*outlets_, 1);
     return {};
   }
 
@@ -218,7 +228,7 @@ class RowWriter final : public Encoder {
   bool PutRow(const arrow::ArrayDataVector& columns, std::int64_t row) {
     if (outlets_) return PutStruct(*outlets_, stored_, columns, row);
     if (columns[0]->IsNull(row)) return trail_.Refuse({}, "null, which is no message");
-    return json_.Open(BytesAt(*columns[0], row)) && json_.PutMessage(*type_, *out_);
+    return json_.Open(BytesAt(*columns[0], row), 0) && json_.PutMessage(*type_, *out_);
   }
 
   bool PutStruct(const std::vector<Outlet>& outlets, const Schema& fields,
@@ -243,7 +253,7 @@ class RowWriter final : public Encoder {
       case Way::kList:
       case Way::kMap: return PutSequence(outlet, column, row);
       case Way::kRepeatedFromJson:
-        return json_.Open(BytesAt(column, row)) && json_.PutWhole(member, *out_);
+        return json_.Open(BytesAt(column, row), outlet.depth) && json_.PutWhole(member, *out_);
       default: return PutField(member, *out_, [&] { return PutValue(outlet, column, row); });
     }
   }
@@ -279,7 +289,8 @@ class RowWriter final : public Encoder {
     switch (outlet.way) {
       case Way::kStruct:
         return PutStruct(outlet.children, type.children, column.child_data, column.offset + row);
-      case Way::kFromJson: return json_.Open(BytesAt(column, row)) && json_.PutValue(member, out);
+      case Way::kFromJson:
+        return json_.Open(BytesAt(column, row), outlet.depth) && json_.PutValue(member, out);
       case Way::kInteger: PutInteger(member.kind, UnscaledAt(column, type, row), out); return true;
       case Way::kEnumNumber:
         return PutEnum(*member.enumeration, column.GetValues<std::int32_t>(1)[row], out, trail_);
