@@ -119,7 +119,13 @@ void FuzzFromJson(Input input) {
       arrow::RecordBatch::Make(ToArrow(whole), std::ssize(batch.record_of_row), batch.columns);
   std::string message;
   if (!encoders[input.choice % encoders.size()]->Append(*rows, 0, message)) return;
-  RequireNoReject(decoders.Decode({input.choice, message}));
+  Batch again = decoders.Decode({input.choice, message});
+  // Avro's dates and times are any count, while weir reads only the years 1 to 9999.
+  std::erase_if(again.rejects, [](const Reject& reject) {
+    return reject.fault.reason.starts_with("out of range for int (") ||
+           reject.fault.reason.starts_with("out of range for long (");
+  });
+  RequireNoReject(again);
 }
 
 }  // namespace weir::fuzz

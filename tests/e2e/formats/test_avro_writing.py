@@ -131,6 +131,15 @@ def test_json_is_not_changed_to_fit(write, value, text):
     assert text in write({"value": "json!"}, [{"value": value}], options, expect=1).stderr
 
 
+def test_a_time_before_the_year_1_is_written_as_given(write, tmp_path):
+    schema = record(at=logical("long", "timestamp-millis"))
+    options = {"readerSchema": json.dumps(schema), "intoUnstructuredJson": True}
+    write({"value": "json!"}, [{"value": {"at": "0000-12-31T00:00:00Z"}}], options)
+    [block] = fastavro.block_reader(io.BytesIO((tmp_path / "out.avro").read_bytes()))
+    year_1 = datetime(1, 1, 1, tzinfo=UTC).timestamp()
+    assert fastavro.schemaless_reader(block.bytes_, "long") == (year_1 - 86_400) * 1000
+
+
 def test_messages_are_containers_or_bare_datums(write, new_topic):
     rows = [{"id": 1, "note": "a"}, {"id": 2, "note": None}]
     fields = {"id": "long!", "note": "string"}
