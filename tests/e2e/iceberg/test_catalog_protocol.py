@@ -4,7 +4,7 @@ import dataclasses
 import time
 
 import pytest
-from tended import appending, fill, keeping, rows, snapshot_ids
+from tended import appending, fill, keeping, operations, rows, snapshot_ids
 
 from support.catalogs import LiveRun, amend_reply, land, with_properties
 from support.numbered import assert_holds
@@ -130,6 +130,5 @@ def test_damage_that_only_a_commit_reads_is_an_error(weir, proxied, rest_table, 
     assert error["code"] == "table-damaged"
     assert "1.5 is no whole number" in error["message"]
     # Manifests are merged first, in a commit that does not read the statistics.
-    *kept, merged = rest_table.load().snapshots()
-    assert [each.snapshot_id for each in kept] == before
-    assert merged.summary.operation.value == "replace"
+    assert snapshot_ids(rest_table)[:-1] == before
+    assert operations(rest_table)[-1] == "replace"
