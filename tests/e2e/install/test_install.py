@@ -217,3 +217,18 @@ def test_the_units_command_lands_a_topic_and_stops_cleanly(
     service.until(local_table.rows)
     service.stop()
     assert_rows(local_table.rows(), [{"id": 1}])
+
+
+def test_the_dockerfiles_steps_give_a_program_that_starts(elsewhere, tmp_path):
+    """With no container engine, a folder stands for each stage."""
+
+    def step(pattern):
+        [found] = re.findall(pattern, (REPOSITORY / "Dockerfile").read_text(), re.MULTILINE)
+        return found
+
+    run(*step(r"^ +(make .*)").split(), f"DESTDIR={tmp_path}/build")
+    source, target = step(r"^COPY --from=build (\S+) (\S+)")
+    shutil.move(f"{tmp_path}/build{source}", f"{tmp_path}/image{target}")
+    command = json.loads(step(r"^ENTRYPOINT (.*)")) + json.loads(step(r"^CMD (.*)"))
+    path = f"PATH={tmp_path}/image/usr/local/bin"
+    assert "Usage: weir" in run(*elsewhere, "env", path, *command, cwd=tmp_path)
